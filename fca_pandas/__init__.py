@@ -3,12 +3,10 @@
 import importlib.util
 from typing import TYPE_CHECKING
 
-from fca_pandas.accessors.concepts import ConceptAccessor
+from fca_pandas.accessors.concepts import ConceptAccessor, ItemsetAccessor
 from fca_pandas.accessors.context import ContextAccessor
-from fca_pandas.accessors.itemsets import ItemsetAccessor
-from fca_pandas.accessors.rules import RuleAccessor
+from fca_pandas.accessors.rules import RuleAccessor, SubgroupAccessor
 from fca_pandas.accessors.series import SeriesAccessor
-from fca_pandas.accessors.subgroups import SubgroupAccessor
 from fca_pandas.arrays.grade_dtype import GradeDtype
 from fca_pandas.arrays.graded_set import GradedSet
 from fca_pandas.arrays.set_dtype import SetDtype

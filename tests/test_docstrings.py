@@ -20,9 +20,9 @@ ONLY_FOR_FUNCTIONS = {"SA01", "EX01"}  # See Also and Examples are present.
 OUTSIDE_ALL = [
     *(f"fca_pandas.{name}" for name in fca._ESTIMATORS),
     "fca_pandas.dask.accessor.DaskAccessor",
-    "fca_pandas.plotting.browser.widget.Browser",
-    "fca_pandas.plotting.interactive.widgets.Diagram",
-    "fca_pandas.plotting.interactive.widgets.Scatter",
+    "fca_pandas.plotting.widgets.Browser",
+    "fca_pandas.plotting.widgets.Diagram",
+    "fca_pandas.plotting.widgets.Scatter",
 ]
 # The members of these serve pandas, and users do not call them.
 WITHOUT_MEMBERS = (fca.GradeDtype, fca.SetDtype)

@@ -5,12 +5,10 @@ from typing import Any
 import pandas as pd
 
 from fca_pandas.accessors.base import Accessor
-from fca_pandas.accessors.concepts import ConceptAccessor
+from fca_pandas.accessors.concepts import ConceptAccessor, ItemsetAccessor
 from fca_pandas.accessors.context import ContextAccessor
-from fca_pandas.accessors.itemsets import ItemsetAccessor
-from fca_pandas.accessors.rules import RuleAccessor
+from fca_pandas.accessors.rules import RuleAccessor, SubgroupAccessor
 from fca_pandas.accessors.series import ColumnAccessor, SeriesAccessor
-from fca_pandas.accessors.subgroups import SubgroupAccessor
 from fca_pandas.arrays.set_text import register_with_notebook
 from fca_pandas.frames.schema import has_sets
 

@@ -1,6 +1,6 @@
 """What the accessors share: their base classes, and the types of arguments that only they take.
 
-The types that the whole package uses are in `arrays/aliases.py`.
+The types that the whole package uses are in `arrays/inputs.py`.
 """
 
 from __future__ import annotations
@@ -8,25 +8,15 @@ from __future__ import annotations
 import difflib
 import inspect
 from collections.abc import Iterator
-from typing import (
-    TYPE_CHECKING,
-    Any,
-    ClassVar,
-    Generic,
-    Literal,
-    TypeAlias,
-    TypeVar,
-    get_args,
-)
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeAlias, TypeVar, get_args
 
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from fca_pandas.arrays.aliases import ArrowData, ChainLike, TableLike
 from fca_pandas.arrays.chain import Logic
-from fca_pandas.arrays.columns import as_pandas
 from fca_pandas.arrays.degree_text import CROSSES
 from fca_pandas.arrays.grade_dtype import GradeDtype
+from fca_pandas.arrays.inputs import ArrowData, ChainLike, TableLike, as_pandas
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.arrays.set_cells import holds_sets
 from fca_pandas.association.constraints import Request

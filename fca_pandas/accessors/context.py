@@ -23,7 +23,11 @@ from fca_pandas.accessors.base import (
     context_of,
     deliver,
 )
-from fca_pandas.arrays.aliases import (
+from fca_pandas.arrays.arrow_types import restore_grades
+from fca_pandas.arrays.chain import Logic
+from fca_pandas.arrays.grade_cells import Rounding
+from fca_pandas.arrays.grade_dtype import GradeDtype
+from fca_pandas.arrays.inputs import (
     Cell,
     ChainLike,
     FrameLike,
@@ -33,15 +37,11 @@ from fca_pandas.arrays.aliases import (
     SetsLike,
     Table,
     TableLike,
+    as_pandas,
 )
-from fca_pandas.arrays.arrow_types import restore_grades
-from fca_pandas.arrays.chain import Logic
-from fca_pandas.arrays.columns import as_pandas
-from fca_pandas.arrays.grade_cells import Rounding
-from fca_pandas.arrays.grade_dtype import GradeDtype
 from fca_pandas.arrays.set_array import SetArray
+from fca_pandas.arrays.set_cells import levels_of
 from fca_pandas.arrays.set_dtype import SetDtype
-from fca_pandas.arrays.set_levels import levels_of
 from fca_pandas.association import scoring, shortlist
 from fca_pandas.association.background import BackgroundLike
 from fca_pandas.association.constraints import Request
@@ -50,41 +50,32 @@ from fca_pandas.association.rules import RuleKind, mine_rules
 from fca_pandas.association.sources import DataSource
 from fca_pandas.context import baskets, convert, networks, transforms
 from fca_pandas.context.cells import check_unique
-from fca_pandas.context.context import Context
-from fca_pandas.context.forms import Given, check_named, read_sets
+from fca_pandas.context.context import Context, least_count
+from fca_pandas.context.convert import Given, check_named, read_sets
 from fca_pandas.context.random import scatter, swap
-from fca_pandas.context.thresholds import least_count
 from fca_pandas.context.transforms import Naming
-from fca_pandas.frames.schema import (
-    are_dependencies,
-    itemset_frame,
-    set_column,
-    sides,
-)
+from fca_pandas.frames.schema import are_dependencies, itemset_frame, set_column, sides
 from fca_pandas.implications import basis, dependencies, experts, pac
 from fca_pandas.implications.dependencies import Missing
 from fca_pandas.implications.experts import ExpertLike
-from fca_pandas.implications.exploration import (
-    Exploration,
-    Explorer,
-    read_rules,
-)
-from fca_pandas.implications.partial import split_unknown
-from fca_pandas.implications.typed import RulesLike, as_rules
+from fca_pandas.implications.exploration import Exploration, Explorer, read_rules, split_unknown
+from fca_pandas.implications.rule_set import RulesLike, as_rules
 from fca_pandas.io import contexts, transactions
 from fca_pandas.io.files import File, FilePath
 from fca_pandas.io.parquet import write_dataset
-from fca_pandas.lattice import factors, incremental, measures, neighbors, stability
+from fca_pandas.lattice import factors, measures, order
 from fca_pandas.lattice.concepts import (
+    add_objects,
     count_concepts,
     intent_if_row,
     iter_concepts,
     mine_concepts,
     no_concepts,
+    with_rows,
 )
 from fca_pandas.plotting import latex
-from fca_pandas.plotting.browser.walk import Walk, read_selection, rows_for
 from fca_pandas.plotting.charts import heat_map
+from fca_pandas.plotting.walk import Walk, read_selection, rows_for
 from fca_pandas.runtime.checks import (
     check_choice,
     check_count,
@@ -94,8 +85,8 @@ from fca_pandas.runtime.checks import (
     require,
 )
 from fca_pandas.scaling import patterns
+from fca_pandas.scaling.choice import fit_and_apply
 from fca_pandas.scaling.scale import Closed, ScaleLike, Scales, Settings
-from fca_pandas.scaling.table import fit_and_apply
 from fca_pandas.subgroups import discovery
 from fca_pandas.subgroups.binning import check_cuts
 from fca_pandas.subgroups.discovery import Target, read_target, split_off
@@ -105,7 +96,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.colors import Colormap
 
-    from fca_pandas.plotting.browser.widget import Browser
+    from fca_pandas.plotting.widgets import Browser
 
 
 OwnTable = TypeVar("OwnTable", bound=Table)
@@ -1089,7 +1080,7 @@ class ContextAccessor(TableAccessor[OwnTable]):
         1  {small, moon}      3
         """
         context, start = self._read_start(attributes, logic, chain)
-        return neighbors.Navigator(context).upper_neighbors(context.attribute_codes(start))
+        return order.Navigator(context).upper_neighbors(context.attribute_codes(start))
 
     def lower_neighbors(
         self,
@@ -1134,7 +1125,7 @@ class ContextAccessor(TableAccessor[OwnTable]):
         1  {small, moon}      3
         """
         context, start = self._read_start(attributes, logic, chain)
-        return neighbors.Navigator(context).lower_neighbors(context.attribute_codes(start))
+        return order.Navigator(context).lower_neighbors(context.attribute_codes(start))
 
     def object_concepts(
         self, *, logic: Logic | None = None, chain: ChainLike | None = None
@@ -1164,7 +1155,7 @@ class ContextAccessor(TableAccessor[OwnTable]):
         Earth  {Earth, Mars}
         Pluto        {Pluto}
         """
-        return neighbors.object_concepts(context_of(self, logic, chain))
+        return order.object_concepts(context_of(self, logic, chain))
 
     def attribute_concepts(
         self, *, logic: Logic | None = None, chain: ChainLike | None = None
@@ -1194,7 +1185,7 @@ class ContextAccessor(TableAccessor[OwnTable]):
         large  {large, far, moon}
         far           {far, moon}
         """
-        return neighbors.attribute_concepts(context_of(self, logic, chain))
+        return order.attribute_concepts(context_of(self, logic, chain))
 
     def aoc_poset(
         self, *, logic: Logic | None = None, chain: ChainLike | None = None
@@ -1233,7 +1224,7 @@ class ContextAccessor(TableAccessor[OwnTable]):
         >>> len(poset), len(poset.fca.covers())
         (9, 9)
         """
-        return neighbors.aoc_poset(context_of(self, logic, chain))
+        return order.aoc_poset(context_of(self, logic, chain))
 
     def factorize(
         self,
@@ -1348,12 +1339,12 @@ class ContextAccessor(TableAccessor[OwnTable]):
         if not isinstance(rows, pd.DataFrame | pd.Series):
             raise TypeError(f"rows must be a DataFrame or a Series, not {type(rows).__name__}.")
         is_frame = isinstance(self._data, pd.DataFrame)
-        new = incremental.with_rows(old, rows, fixed_columns=is_frame, ignore_index=ignore_index)
+        new = with_rows(old, rows, fixed_columns=is_frame, ignore_index=ignore_index)
         new = new.under(old.logic, chain)
         least = least_count(new.n, min_support, min_count)
         if given is None:
             return mine_concepts(new, least)
-        return incremental.add_objects(concepts, old, new, least)
+        return add_objects(concepts, old, new, least)
 
     def stability(
         self, concepts: FrameLike, method: Literal["exact", "log", "delta"] = "exact"
@@ -1402,16 +1393,16 @@ class ContextAccessor(TableAccessor[OwnTable]):
         check_choice("method", method, ("exact", "log", "delta"))
         context, concepts = context_of(self), as_pandas(concepts)
         if method == "delta":
-            deltas = stability.delta(
+            deltas = measures.delta(
                 context, measures.binary_intents(context, concepts, "stability")
             )
             measures.check_closed(concepts, deltas > 0)
             return pd.Series(deltas, concepts.index, name="delta")
         intents, extents = measures.survey_concepts(context, concepts, "stability")
         if method == "log":
-            logs = stability.log_stability(context, intents, extents.counts)
+            logs = measures.log_stability(context, intents, extents.counts)
             return pd.Series(logs, concepts.index, name="log_stability")
-        shares = stability.robustness(context, intents, extents.counts, 0.5)
+        shares = measures.robustness(context, intents, extents.counts, 0.5)
         return pd.Series(shares, concepts.index, name="stability")
 
     def robustness(self, concepts: FrameLike, alpha: float) -> pd.Series:
@@ -1449,7 +1440,7 @@ class ContextAccessor(TableAccessor[OwnTable]):
         alpha = check_share("alpha", alpha)
         context, concepts = context_of(self), as_pandas(concepts)
         intents, extents = measures.survey_concepts(context, concepts, "robustness")
-        chances = stability.robustness(context, intents, extents.counts, alpha)
+        chances = measures.robustness(context, intents, extents.counts, alpha)
         return pd.Series(chances, concepts.index, name="robustness")
 
     def probability(self, concepts: FrameLike) -> pd.Series:
@@ -2414,7 +2405,7 @@ class ContextAccessor(TableAccessor[OwnTable]):
         <Browser at {small, far}: 1 of 9 objects>
         """
         require("anywidget", "browse")
-        from fca_pandas.plotting.browser.widget import Browser
+        from fca_pandas.plotting.widgets import Browser
 
         context = context_of(self, "at_least")
         if not 0 < min_confidence <= 1:

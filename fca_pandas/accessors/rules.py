@@ -1,9 +1,10 @@
-"""The accessor of a frame of rules."""
-
-from __future__ import annotations
+"""The accessors of frames of rules, and of subgroups, which are rules with one fixed target."""
 
 # Without pandas-stubs, a DataFrame is `Any`, so the first overload seems to cover the others.
 # mypy: disable-error-code="overload-cannot-match"
+
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Protocol, get_args, overload
 
@@ -13,7 +14,7 @@ from pandas.api.extensions import ExtensionArray
 from pandas.api.types import is_list_like
 
 from fca_pandas.accessors.base import OtherSets, ResultAccessor, context_of, draw_scene
-from fca_pandas.arrays.aliases import (
+from fca_pandas.arrays.inputs import (
     Cell,
     ColumnLike,
     FrameLike,
@@ -22,49 +23,55 @@ from fca_pandas.arrays.aliases import (
     SetsLike,
     Table,
     TableLike,
+    as_pandas,
 )
-from fca_pandas.arrays.columns import as_pandas
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.arrays.set_dtype import SetDtype
-from fca_pandas.association import exchange, pruning, redundancy, scoring, shortlist, suggestions
+from fca_pandas.association import exchange, pruning, scoring, shortlist, suggestions
 from fca_pandas.association.background import BackgroundLike
 from fca_pandas.association.constraints import Request
 from fca_pandas.association.tested_rules import Grounds
 from fca_pandas.context.context import Context
-from fca_pandas.context.forms import is_partitioned
+from fca_pandas.context.convert import is_partitioned
 from fca_pandas.frames.measures import FORMULAS, formula_named
-from fca_pandas.frames.schema import (
-    refuse_dependencies,
-)
+from fca_pandas.frames.schema import refuse_dependencies
 from fca_pandas.implications import advice, simplification
 from fca_pandas.implications.advice import Evidence, Target
 from fca_pandas.implications.basis import to_basis
 from fca_pandas.implications.closure import as_known, close_cases, close_known_labels, entails
 from fca_pandas.implications.rule_set import (
+    OneRule,
     RuleSet,
+    RulesLike,
+    as_rules,
     check_comparable,
     check_spelling,
     filter_rules,
+    is_one_rule,
     lasting_measures,
     read_case,
     read_cases,
     read_labels,
 )
 from fca_pandas.implications.simplification import Rewrite, Schedule
-from fca_pandas.implications.typed import OneRule, RulesLike, as_rules, is_one_rule
 from fca_pandas.io import arules
 from fca_pandas.io.files import File
-from fca_pandas.plotting.bars import RANKING_MEASURES, rule_bars
-from fca_pandas.plotting.charts import rule_graph, scatter
+from fca_pandas.plotting.charts import (
+    RANKING_MEASURES,
+    rule_bars,
+    rule_graph,
+    scatter,
+    subgroup_bars,
+)
 from fca_pandas.plotting.encoding import column_of, first_measure, optional_column
-from fca_pandas.plotting.interactive.content import check_interactive, scatter_content
+from fca_pandas.plotting.interactive import check_interactive, scatter_content
 from fca_pandas.runtime.checks import check_choice, check_optional_size, check_size
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.colors import Colormap
 
-    from fca_pandas.plotting.interactive.widgets import Scatter
+    from fca_pandas.plotting.widgets import Scatter
 
 
 class Partitioned(Protocol):
@@ -645,7 +652,7 @@ class RuleAccessor(ResultAccessor):
         3     {a}        {c}
         4     {a}        {b}
         """
-        return redundancy.expand(self._data, check_optional_size("max_len", max_len))
+        return pruning.expand(self._data, check_optional_size("max_len", max_len))
 
     def prune(
         self,
@@ -999,7 +1006,7 @@ class RuleAccessor(ResultAccessor):
         across, up = column_of(rules, x, "x"), column_of(rules, y, "y")
         if not interactive:
             return scatter(across, up, colors, sizes, cmap, ax)
-        from fca_pandas.plotting.interactive.widgets import Scatter
+        from fca_pandas.plotting.widgets import Scatter
 
         return Scatter(rules, scatter_content(rules, across, up, colors, sizes, cmap, max_rules))
 
@@ -1126,3 +1133,45 @@ def _partitionwise(function: Callable[[Any], Any], cases: Any) -> Any:
     if any(dtype.kind == "f" for dtype in cases.dtypes) and meta.dtypes.eq(bool).all():
         meta = meta.astype(float)
     return cases.map_partitions(lambda part: function(part).astype(meta.dtypes), meta=meta)
+
+
+class SubgroupAccessor(ResultAccessor):
+    """`df.fca` on a frame with a set-valued column `description`.
+
+    Parameters
+    ----------
+    data : DataFrame
+        The frame on which `.fca` was called.
+    """
+
+    _role = "a subgroup frame"
+    _example = "df.fca.subgroups(target)"
+    _set_column = "description"
+
+    def plot(self, by: str | None = None, *, ax: Axes | None = None) -> Axes:
+        """Draw a bar for each subgroup, in the frame's order, against the overall mean.
+
+        Parameters
+        ----------
+        by : str, optional
+            The column of numbers to draw. By default it is `mean`, or `weight` for the rules of a
+            `RuleClassifier`.
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, in a new figure that fits the descriptions.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The chart.
+
+        See Also
+        --------
+        to_text : The frame as plain text, for a slide or a spreadsheet.
+
+        Examples
+        --------
+        >>> found = fca.load_dataset("census").fca.subgroups("income", k=3)
+        >>> found.fca.plot().get_xlabel()
+        'mean'
+        """
+        return subgroup_bars(self._data, by, ax)

@@ -9,17 +9,13 @@ from typing import Any
 import pandas as pd
 
 from fca_pandas.accessors.context import ContextAccessor
-from fca_pandas.arrays.aliases import (
-    Degree,
-    SetsLike,
-)
 from fca_pandas.arrays.chain import Logic
-from fca_pandas.arrays.columns import as_pandas
 from fca_pandas.arrays.grade_array import GradeArray
 from fca_pandas.arrays.grade_dtype import GradeDtype
+from fca_pandas.arrays.inputs import Degree, SetsLike, as_pandas
 from fca_pandas.arrays.set_array import SetArray
-from fca_pandas.arrays.set_levels import levels_of
-from fca_pandas.context.forms import check_named, read_operand, read_sets
+from fca_pandas.arrays.set_cells import levels_of
+from fca_pandas.context.convert import check_named, read_operand, read_sets
 
 
 class SeriesAccessor(ContextAccessor[pd.Series]):

@@ -17,10 +17,9 @@ import pyarrow as pa
 
 from fca_pandas.arrays import arrow_values
 from fca_pandas.arrays.chain import check_logic
-from fca_pandas.arrays.columns import frame_of
-from fca_pandas.arrays.compat import arrays_of
+from fca_pandas.arrays.compat import arrays_of, frame_of
+from fca_pandas.arrays.degree_text import LevelsByLabel, Names
 from fca_pandas.arrays.grade_dtype import GradeDtype
-from fca_pandas.arrays.named_levels import LevelsByLabel, Names
 from fca_pandas.arrays.set_dtype import SetDtype
 
 VERSION = 1

@@ -7,6 +7,7 @@ calls those, and has a general form of each.
 """
 
 import inspect
+from collections.abc import Sequence
 from types import FrameType
 from typing import Any
 
@@ -14,8 +15,6 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 from pandas.api.indexers import check_array_indexer
 from pandas.arrays import NumpyExtensionArray, SparseArray
-
-from fca_pandas.arrays.columns import frame_of
 
 # pandas 2 keeps text as objects, and its frames share cells where pandas 3 copies on write.
 BEFORE_PANDAS_3 = pd.__version__.startswith("2.")
@@ -25,6 +24,11 @@ def as_text(column: pd.Series) -> pd.Series:
     """Return each cell as text. A missing one stays missing, which pandas 2 would spell "nan"."""
     texts = column.astype("str")
     return texts.mask(column.isna().to_numpy(), None) if BEFORE_PANDAS_3 else texts
+
+
+def frame_of(arrays: Sequence[Any], index: pd.Index, columns: pd.Index) -> pd.DataFrame:
+    """Make a frame with one array for each column, without copying. Names may repeat."""
+    return pd.DataFrame(dict(enumerate(arrays)), index, copy=False).set_axis(columns, axis=1)
 
 
 def arrays_of(frame: pd.DataFrame) -> list[Any]:

@@ -18,16 +18,16 @@ from pandas.api.types import is_integer, is_list_like, is_scalar, pandas_dtype
 from fca_pandas.arrays import arrow_types, compat, grade_cells
 from fca_pandas.arrays.chain import MAX_STEPS, Logic, Semantics, denoise
 from fca_pandas.arrays.compat import CONTAINERS, as_key, check_writable
-from fca_pandas.arrays.grade_cells import MISSING, Grades, TwoReadingsError
-from fca_pandas.arrays.grade_dtype import GradeDtype, JointDtype
-from fca_pandas.arrays.labels import object_array
-from fca_pandas.arrays.named_levels import (
+from fca_pandas.arrays.degree_text import (
     Names,
     as_level,
     disagree,
     levels_by_degree,
     levels_by_number,
 )
+from fca_pandas.arrays.grade_cells import MISSING, Grades, TwoReadingsError
+from fca_pandas.arrays.grade_dtype import GradeDtype, JointDtype
+from fca_pandas.arrays.labels import object_array
 from fca_pandas.core._jit import Flags, Floats, Ints
 
 _ON_THE_CHAIN = ("min", "max", "first", "last", "cummin", "cummax")

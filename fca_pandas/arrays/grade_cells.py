@@ -11,10 +11,16 @@ from numpy.typing import NDArray
 from pandas.api.types import infer_dtype, is_integer, is_list_like
 
 from fca_pandas.arrays.chain import MAX_STEPS, NUMBERS, Chain, as_numbers, denoise, is_degree
-from fca_pandas.arrays.degree_text import parse_degree, parse_number
+from fca_pandas.arrays.degree_text import (
+    Level,
+    find_level,
+    levels_by_number,
+    parse_degree,
+    parse_number,
+    share_a_name,
+)
 from fca_pandas.arrays.grade_dtype import GradeDtype
 from fca_pandas.arrays.labels import mention, object_array
-from fca_pandas.arrays.named_levels import Level, find_level, levels_by_number, share_a_name
 from fca_pandas.core._jit import Floats
 from fca_pandas.runtime.checks import check_choice
 

@@ -18,8 +18,8 @@ from pandas.api.types import is_integer, is_list_like
 
 from fca_pandas.arrays import compat
 from fca_pandas.arrays.chain import MAX_STEPS, Chain
+from fca_pandas.arrays.degree_text import Level, disagree, includes, levels_by_number
 from fca_pandas.arrays.labels import mention
-from fca_pandas.arrays.named_levels import Level, disagree, includes, levels_by_number
 from fca_pandas.core._jit import Ints
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fca_pandas.arrays.chain import Logic, as_numbers, denoise, format_degree, is_degree
+from fca_pandas.arrays.degree_text import BelowLevel, Level
 from fca_pandas.arrays.labels import object_array
-from fca_pandas.arrays.named_levels import BelowLevel, Level
 
 _PLAIN_WORDS = re.compile(r"(?!True$|False$)[^\W\d][-\w .=<>≤≥%/]*")
 

@@ -30,10 +30,10 @@ from fca_pandas.arrays import (
 )
 from fca_pandas.arrays.chain import format_degree
 from fca_pandas.arrays.compat import CONTAINERS, as_key, check_writable
+from fca_pandas.arrays.degree_text import LevelsByLabel
 from fca_pandas.arrays.graded_set import GradedSet
-from fca_pandas.arrays.named_levels import LevelsByLabel
+from fca_pandas.arrays.set_cells import in_degrees
 from fca_pandas.arrays.set_dtype import SetDtype
-from fca_pandas.arrays.set_levels import in_degrees
 from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._algebra import is_subset
 from fca_pandas.core._jit import Flags, Floats, Ints

@@ -15,8 +15,8 @@ from pandas.api.extensions import ExtensionDtype, register_extension_dtype
 
 from fca_pandas.arrays import arrow_values, labels
 from fca_pandas.arrays.chain import BINARY, Chain, Logic, check_logic, denoise, is_degree
+from fca_pandas.arrays.degree_text import LevelsByLabel, merge_levels
 from fca_pandas.arrays.graded_set import GradedSet
-from fca_pandas.arrays.named_levels import LevelsByLabel, merge_levels
 
 if TYPE_CHECKING:
     from fca_pandas.arrays.arrow_types import SetType

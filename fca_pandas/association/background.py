@@ -14,18 +14,17 @@ import numpy as np
 import pandas as pd
 
 from fca_pandas.arrays import labels
-from fca_pandas.arrays.aliases import OneSet
+from fca_pandas.arrays.inputs import OneSet
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.arrays.set_dtype import SetDtype
 from fca_pandas.context.context import Context
-from fca_pandas.context.forms import as_cell
+from fca_pandas.context.convert import as_cell
 from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._jit import Flags
 from fca_pandas.core._sets import Sets
 from fca_pandas.frames.schema import refuse_dependencies, rule_frame
 from fca_pandas.implications.closure import Closure
-from fca_pandas.implications.rule_set import RuleSet, check_spelling
-from fca_pandas.implications.typed import RulesLike, as_rules
+from fca_pandas.implications.rule_set import RuleSet, RulesLike, as_rules, check_spelling
 
 BackgroundLike: TypeAlias = RulesLike | Mapping[Hashable, OneSet]
 """Exact rules, or a mapping from each attribute to the one or more that it implies."""

@@ -11,15 +11,15 @@ import numpy as np
 from pandas.api.types import is_list_like
 
 from fca_pandas.arrays import set_keys
-from fca_pandas.arrays.aliases import OneSet
+from fca_pandas.arrays.inputs import OneSet
 from fca_pandas.arrays.labels import positions
 from fca_pandas.arrays.set_array import SetArray
+from fca_pandas.arrays.set_cells import in_degrees
 from fca_pandas.arrays.set_dtype import SetDtype
-from fca_pandas.arrays.set_levels import in_degrees
 from fca_pandas.association.background import Background, BackgroundLike
 from fca_pandas.association.counters import Rules
 from fca_pandas.context.context import Context
-from fca_pandas.context.forms import as_cell
+from fca_pandas.context.convert import as_cell
 from fca_pandas.core._jit import Flags
 from fca_pandas.core._sets import Sets
 from fca_pandas.implications.rule_set import mentions, read_labels

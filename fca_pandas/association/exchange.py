@@ -8,11 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from fca_pandas.arrays import labels
-from fca_pandas.arrays.columns import as_pandas
+from fca_pandas.arrays.inputs import as_pandas
 from fca_pandas.arrays.set_array import SetArray, align
 from fca_pandas.arrays.set_dtype import SetDtype
 from fca_pandas.context.cells import check_unique
-from fca_pandas.context.thresholds import PRINTED_PRECISION
+from fca_pandas.context.context import PRINTED_PRECISION
 from fca_pandas.core._jit import Floats
 from fca_pandas.frames.consistency import shares
 from fca_pandas.frames.measures import MLXTEND, compute

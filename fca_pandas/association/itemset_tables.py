@@ -10,13 +10,13 @@ from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.association import itemsets
 from fca_pandas.association.itemsets import Family
 from fca_pandas.association.sources import AllSubsets, ClosedSets, Source
-from fca_pandas.context.thresholds import FLOAT_NOISE, check_min_support, least_count
+from fca_pandas.context.context import FLOAT_NOISE, check_min_support, least_count
 from fca_pandas.core._hash_index import lowered
 from fca_pandas.core._jit import Flags, Floats
 from fca_pandas.frames.consistency import implied_size, misfits, mix_tables
 from fca_pandas.frames.schema import Counts, measure, numbers, set_column
 from fca_pandas.search._close_by_one import CLOSED
-from fca_pandas.search.results import Found
+from fca_pandas.search.buffers import Found
 
 
 class ItemsetTable:

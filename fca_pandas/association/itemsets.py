@@ -35,9 +35,9 @@ from fca_pandas.search._close_by_one import (
     count_optional,
     unfold,
 )
+from fca_pandas.search.buffers import Found
 from fca_pandas.search.closed_sets import Query, looking_ahead_pays_off
 from fca_pandas.search.plan import Plan, pack_occurring
-from fca_pandas.search.results import Found
 
 
 class Family:

@@ -24,7 +24,7 @@ from fca_pandas.association.constraints import Constraints
 from fca_pandas.association.counters import Rules
 from fca_pandas.association.itemsets import ADVICE, Family
 from fca_pandas.association.sources import AllSubsets, DataSource, RequiringSource, Source
-from fca_pandas.context.thresholds import FLOAT_NOISE
+from fca_pandas.context.context import FLOAT_NOISE
 from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._jit import Codes, Flags, Ints, plain
 from fca_pandas.core._sets import Sets

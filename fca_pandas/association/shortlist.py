@@ -32,8 +32,7 @@ from fca_pandas.association.scoring import values_of
 from fca_pandas.association.significance import Tester
 from fca_pandas.association.sources import DataSource
 from fca_pandas.association.tested_rules import Grounds, TestedRules
-from fca_pandas.context.context import Context
-from fca_pandas.context.thresholds import least_count, supports
+from fca_pandas.context.context import Context, least_count, supports
 from fca_pandas.core._jit import Flags, Floats, Ints
 from fca_pandas.core._sets import Sets
 from fca_pandas.frames.measures import FORMULAS, Shares, as_merits, compute, formula_named

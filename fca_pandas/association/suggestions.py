@@ -12,13 +12,13 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from fca_pandas.arrays import set_keys
-from fca_pandas.arrays.aliases import SetsLike
+from fca_pandas.arrays.inputs import SetsLike
 from fca_pandas.arrays.labels import positions
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.association._offers import NO_OFFER, Offers, choose_offers
 from fca_pandas.association.pruning import check_labels
 from fca_pandas.association.scoring import values_of
-from fca_pandas.context.forms import read_sets
+from fca_pandas.context.convert import read_sets
 from fca_pandas.context.levels import Levels, heights
 from fca_pandas.core._jit import Codes, Floats, Ints
 from fca_pandas.core._sets import Sets

@@ -31,12 +31,7 @@ from fca_pandas.core._jit import Flags, Ints
 from fca_pandas.core._sets import CRISP, Sets, offsets_of
 from fca_pandas.frames.consistency import StatedMeasures, misfits, mixed_tables, shares
 from fca_pandas.frames.measures import ARULES_PREFIX
-from fca_pandas.frames.schema import (
-    derived_columns,
-    refuse_dependencies,
-    sides,
-    with_measures,
-)
+from fca_pandas.frames.schema import derived_columns, refuse_dependencies, sides, with_measures
 from fca_pandas.implications.rule_set import RuleSet
 from fca_pandas.runtime.limits import Budget
 

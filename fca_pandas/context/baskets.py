@@ -11,9 +11,9 @@ from pandas.api.types import infer_dtype, is_list_like, is_numeric_dtype
 
 from fca_pandas.arrays import labels
 from fca_pandas.arrays.chain import BINARY, Chain, rank_degrees
-from fca_pandas.arrays.columns import as_pandas
 from fca_pandas.arrays.compat import arrays_of
 from fca_pandas.arrays.grade_dtype import GradeDtype
+from fca_pandas.arrays.inputs import as_pandas
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.arrays.set_cells import holds_sets
 from fca_pandas.arrays.set_dtype import SetDtype

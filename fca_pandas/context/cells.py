@@ -11,19 +11,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fca_pandas.arrays.aliases import ChainLike
 from fca_pandas.arrays.arrow_types import restore_grades
 from fca_pandas.arrays.chain import BINARY, Chain, Logic, check_logic, rank_degrees
-from fca_pandas.arrays.columns import frame_of
-from fca_pandas.arrays.compat import arrays_of, with_values
+from fca_pandas.arrays.compat import arrays_of, frame_of, with_values
 from fca_pandas.arrays.degree_text import is_blank, is_cross, parse_degree
 from fca_pandas.arrays.grade_cells import MISSING
 from fca_pandas.arrays.grade_dtype import GradeDtype
+from fca_pandas.arrays.inputs import ChainLike
 from fca_pandas.arrays.labels import mention
 from fca_pandas.arrays.set_array import SetArray
-from fca_pandas.arrays.set_cells import CELL_TYPES, holds_sets
+from fca_pandas.arrays.set_cells import CELL_TYPES, holds_sets, levels_of
 from fca_pandas.arrays.set_dtype import SetDtype
-from fca_pandas.arrays.set_levels import levels_of
 from fca_pandas.context.context import Context
 from fca_pandas.core._jit import Ints
 from fca_pandas.core._sets import Sets, crosses, offsets_of

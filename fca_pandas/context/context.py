@@ -1,4 +1,4 @@
-"""A formal context, and its derivation operators.
+"""A formal context, its derivation operators, and the supports and thresholds of its sets.
 
 A `Context` is a private snapshot of a user's table that never changes. The operators work on whole
 families of sets at once: from attributes to extents, and from objects to intents.
@@ -15,17 +15,18 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 import pandas as pd
 
-from fca_pandas.arrays.aliases import ChainLike
 from fca_pandas.arrays.chain import BINARY, MAX_STEPS, Chain, Logic, Semantics
-from fca_pandas.arrays.named_levels import LevelsByLabel
+from fca_pandas.arrays.degree_text import LevelsByLabel
+from fca_pandas.arrays.inputs import ChainLike
 from fca_pandas.arrays.set_array import SetArray
+from fca_pandas.arrays.set_cells import check_agreement
 from fca_pandas.arrays.set_dtype import SetDtype
-from fca_pandas.arrays.set_levels import check_agreement
 from fca_pandas.context._residuation import GradedIndex
 from fca_pandas.core import _algebra as algebra
-from fca_pandas.core._jit import Ints
+from fca_pandas.core._jit import Floats, Ints
 from fca_pandas.core._sets import Sets, weigh
 from fca_pandas.core._superset_index import InvertedIndex
+from fca_pandas.runtime.checks import check_count, check_share
 from fca_pandas.runtime.limits import Budget
 from fca_pandas.runtime.parallel import FEWER_ROWS, check_union, derive, in_batches, sets_in_batches
 
@@ -342,3 +343,41 @@ class Derivation:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Derivation, (self.context, self.to_objects)
+
+
+# By how much two shares that stand for the same fraction may differ, by where they have been.
+FLOAT_NOISE = 1e-12  # through a few steps of arithmetic
+PRINTED_PRECISION = 1e-10  # through a text file: JSON keeps 10 decimals
+SAVED_PRECISION = 1e-7  # through float32, or R's seven digits
+COMBINED_PRECISION = 1e-6  # as a product or quotient of two saved shares
+
+
+def check_min_support(min_support: float) -> float:
+    """Return a user's share of the rows. The integer 1 could as well mean one row."""
+    if isinstance(min_support, numbers.Integral) and min_support is not True and min_support == 1:
+        raise ValueError(
+            "min_support=1 could mean all rows or one row. Write min_support=1.0 for all rows, "
+            "or min_count=1 for one."
+        )
+    return check_share("min_support", min_support, " For a number of rows, use min_count.")
+
+
+def least_count(n: int, min_support: float | None, min_count: int | None) -> int:
+    """Return the fewest of `n` objects that meet the threshold, or 0 if none is given."""
+    if min_support is not None and min_count is not None:
+        raise ValueError("Give min_support or min_count, not both.")
+    if min_count is not None:
+        advice = " For a share of the rows, use min_support."
+        return min(check_count("min_count", min_count, advice), n + 1)
+    if min_support is None:
+        return 0
+    share = check_min_support(min_support)
+    if n == 0:
+        return int(share > 0)
+    count = math.floor(share * n)
+    return count if count / n >= share else count + 1
+
+
+def supports(counts: Ints, n: int) -> Floats:
+    """Return counts as shares of `n` objects. They are NaN if there are no objects."""
+    return counts / (n or np.nan)

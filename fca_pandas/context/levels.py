@@ -23,8 +23,8 @@ import pandas as pd
 from fca_pandas.arrays.chain import MAX_STEPS
 from fca_pandas.context.context import Context
 from fca_pandas.core import _algebra as algebra
+from fca_pandas.core._algebra import from_levels, to_levels, to_top_levels
 from fca_pandas.core._jit import Flags, Ints
-from fca_pandas.core._levels import from_levels, to_levels, to_top_levels
 from fca_pandas.core._sets import Sets, offsets_of
 from fca_pandas.runtime.limits import ResultTooLargeError, check_memory
 from fca_pandas.runtime.parallel import check_batch

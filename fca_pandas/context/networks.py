@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from fca_pandas.arrays.aliases import Seed
+from fca_pandas.arrays.inputs import Seed
 from fca_pandas.arrays.labels import as_universe, object_array, positions
 from fca_pandas.context.context import Context
 from fca_pandas.context.levels import OccurringLevels

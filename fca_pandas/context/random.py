@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_float, is_integer
 
-from fca_pandas.arrays.aliases import Seed
 from fca_pandas.arrays.grade_dtype import GradeDtype
+from fca_pandas.arrays.inputs import Seed
 from fca_pandas.context._random import draw_subsets, trade
 from fca_pandas.context.context import Context
 from fca_pandas.context.convert import to_frame

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fca_pandas.arrays import set_keys
-from fca_pandas.arrays.aliases import Table
+from fca_pandas.arrays.inputs import Table
 from fca_pandas.arrays.labels import as_universe, mention, object_array
 from fca_pandas.context.context import Context
 from fca_pandas.context.convert import to_frame, to_frame_like

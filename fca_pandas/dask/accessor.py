@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, get_args
 import pandas as pd
 
 from fca_pandas.accessors.base import Accessor
-from fca_pandas.arrays.aliases import ChainLike
 from fca_pandas.arrays.chain import Logic, check_logic
+from fca_pandas.arrays.inputs import ChainLike
 from fca_pandas.association.itemsets import ItemsetKind
-from fca_pandas.context.context import Context
-from fca_pandas.context.thresholds import least_count
+from fca_pandas.context.context import Context, least_count
 from fca_pandas.dask import mining
 from fca_pandas.frames.schema import refuse_dependencies
 from fca_pandas.implications import basis
-from fca_pandas.implications.typed import RulesLike, as_rules
+from fca_pandas.implications.rule_set import RulesLike, as_rules
 from fca_pandas.runtime.checks import check_choice, check_optional_size, require
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ import pandas as pd
 
 from fca_pandas.arrays.compat import arrays_of
 from fca_pandas.arrays.labels import mention
-from fca_pandas.context.thresholds import COMBINED_PRECISION, SAVED_PRECISION
+from fca_pandas.context.context import COMBINED_PRECISION, SAVED_PRECISION
 from fca_pandas.core._jit import Flags, Floats
 from fca_pandas.frames.measures import Shares
 from fca_pandas.frames.schema import (

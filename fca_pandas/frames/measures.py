@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fca_pandas.context.thresholds import FLOAT_NOISE
+from fca_pandas.context.context import FLOAT_NOISE
 from fca_pandas.core._jit import Floats
 from fca_pandas.frames._fisher import upper_tails
 from fca_pandas.runtime.parallel import in_batches

@@ -11,8 +11,7 @@ import pyarrow.compute as pc
 from pandas.api.types import infer_dtype
 
 from fca_pandas.arrays.arrow_types import restore_grades
-from fca_pandas.arrays.columns import frame_of
-from fca_pandas.arrays.compat import as_text
+from fca_pandas.arrays.compat import as_text, frame_of
 from fca_pandas.arrays.grade_dtype import GradeDtype
 from fca_pandas.arrays.graded_set import format_member
 from fca_pandas.arrays.labels import object_array

@@ -17,7 +17,7 @@ from fca_pandas.arrays.labels import mention
 from fca_pandas.arrays.set_array import SetArray, align
 from fca_pandas.arrays.set_cells import holds_sets
 from fca_pandas.arrays.set_dtype import SetDtype
-from fca_pandas.context.thresholds import SAVED_PRECISION, supports
+from fca_pandas.context.context import SAVED_PRECISION, supports
 from fca_pandas.core._jit import Floats, Ints
 from fca_pandas.frames.measures import ARULES_PREFIX, FORMULAS, formula_named
 

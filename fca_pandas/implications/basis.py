@@ -22,9 +22,9 @@ from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.context.context import Context
 from fca_pandas.context.levels import Levels, binary_rows, check_minable, decoder, heights
 from fca_pandas.core import _algebra as algebra
+from fca_pandas.core._algebra import to_levels
 from fca_pandas.core._hash_index import lowered
 from fca_pandas.core._jit import Flags, Ints
-from fca_pandas.core._levels import to_levels
 from fca_pandas.core._sets import Sets
 from fca_pandas.core._subset_index import SetTrie, tagged
 from fca_pandas.core._superset_index import InvertedIndex
@@ -43,10 +43,10 @@ from fca_pandas.runtime.limits import StepLimit
 from fca_pandas.runtime.parallel import in_batches, sets_in_batches
 from fca_pandas.search._close_by_one import FREE
 from fca_pandas.search._table import Table
+from fca_pandas.search.buffers import Collector, Found
 from fca_pandas.search.closed_sets import Query
 from fca_pandas.search.plan import BasisPlan, Plan
 from fca_pandas.search.pseudo_intents import ADVICE
-from fca_pandas.search.results import Collector, Found
 
 Kind: TypeAlias = Literal["canonical", "direct"]
 

@@ -12,8 +12,8 @@ from fca_pandas.arrays.chain import Semantics
 from fca_pandas.arrays.graded_set import GradedSet
 from fca_pandas.arrays.labels import positions
 from fca_pandas.arrays.set_array import SetArray, align
+from fca_pandas.arrays.set_cells import in_degrees
 from fca_pandas.arrays.set_dtype import SetDtype
-from fca_pandas.arrays.set_levels import in_degrees
 from fca_pandas.context.levels import Levels
 from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._jit import Flags, Ints

@@ -9,9 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from fca_pandas.arrays.aliases import SetsLike, TableLike
-from fca_pandas.arrays.columns import as_pandas
 from fca_pandas.arrays.graded_set import GradedSet
+from fca_pandas.arrays.inputs import SetsLike, TableLike, as_pandas
 from fca_pandas.arrays.labels import as_universe, mention, positions
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.arrays.set_cells import holds_sets
@@ -20,10 +19,15 @@ from fca_pandas.arrays.set_text import format_cell
 from fca_pandas.context.context import Context
 from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._sets import Sets
-from fca_pandas.implications.exploration import Answer, Examples, Expert, Explorer, UndoError
-from fca_pandas.implications.partial import split_unknown
-from fca_pandas.implications.rule_set import RuleSet, read_cases
-from fca_pandas.implications.typed import Vocabulary, split_members
+from fca_pandas.implications.exploration import (
+    Answer,
+    Examples,
+    Expert,
+    Explorer,
+    UndoError,
+    split_unknown,
+)
+from fca_pandas.implications.rule_set import RuleSet, Vocabulary, read_cases, split_members
 
 # A function gets frozensets or graded sets, which only its author knows: hence `Any`.
 ExpertLike: TypeAlias = Callable[[Any, Any], bool | SetsLike] | TableLike

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 
 from fca_pandas.arrays import set_keys
-from fca_pandas.context.context import Context
+from fca_pandas.context.context import Context, least_count
 from fca_pandas.context.levels import decoder, rows_for_all_degrees
-from fca_pandas.context.thresholds import least_count
 from fca_pandas.core._jit import Flags, Ints
 from fca_pandas.core._sets import Sets
 from fca_pandas.lattice._factors import Cover

@@ -1,4 +1,4 @@
-"""A family of intents as an ordered set: the smaller the intent, the higher the concept.
+"""The order of intents, within a family or from the table: a smaller intent stands higher.
 
 Nothing here knows a table, or assumes that the family is a lattice. `Order` answers questions about
 neighbours and covers, and `reduced_labels` gives the labels of a line diagram.
@@ -12,14 +12,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from fca_pandas.arrays import set_keys
+from fca_pandas.arrays.chain import BINARY
 from fca_pandas.arrays.labels import mention
 from fca_pandas.arrays.set_array import Pending, SetArray
 from fca_pandas.context.context import Context
-from fca_pandas.context.levels import Levels
+from fca_pandas.context.levels import Levels, binary_context, decoder
 from fca_pandas.context.networks import check_edges
 from fca_pandas.context.transforms import irreducible
 from fca_pandas.core import _algebra as algebra
-from fca_pandas.core._algebra import remainders
+from fca_pandas.core._algebra import remainders, to_levels
 from fca_pandas.core._garbage import collector_paused
 from fca_pandas.core._hash_index import HashIndex
 from fca_pandas.core._jit import Codes, Flags, Ints
@@ -27,13 +29,14 @@ from fca_pandas.core._sets import Sets, weigh
 from fca_pandas.core._subset_index import SetTrie, maximal_subsets
 from fca_pandas.core._superset_index import InvertedIndex
 from fca_pandas.frames.schema import set_column
-from fca_pandas.lattice.concepts import check_labels
+from fca_pandas.lattice.concepts import check_labels, concept_frame
 from fca_pandas.runtime.checks import require
 from fca_pandas.runtime.limits import Budget, check_memory
-from fca_pandas.runtime.parallel import check_batch, in_batches, sets_in_batches
+from fca_pandas.runtime.parallel import check_batch, check_union, in_batches, sets_in_batches
 
 if TYPE_CHECKING:
     import networkx as nx
+
 
 _BYTES_PER_MEMBER = 32  # while the trie is built
 _FEW = 1 << 15  # up to here it is quickest to test all pairs of sets, 512 at a time
@@ -328,3 +331,85 @@ def cover_graph(concepts: pd.DataFrame) -> nx.DiGraph:
         graph.add_nodes_from(zip(cells.index, cells.to_dict("records"), strict=True))
         graph.add_edges_from(zip(edges.upper, edges.lower, strict=True))
     return graph
+
+
+class Navigator:
+    """Steps through the lattice of a table without building it. Keep one for repeated steps.
+
+    Each method takes one set of attributes, which stands for the concept that it generates.
+    """
+
+    def __init__(self, context: Context) -> None:
+        self.context, self._binary = context, binary_context(context)
+        self._extents = self._binary.extents
+
+    def concept(self, attributes: Sets) -> pd.DataFrame:
+        """Return the concept itself, as a frame of one row."""
+        return self._frame(self._concept(attributes)[1])
+
+    def upper_neighbors(self, attributes: Sets) -> pd.DataFrame:
+        """Return the concepts whose intents are the maximal parts of this one in another row."""
+        _, intent, _ = self._concept(attributes)
+        parts = self._binary.columns.take(intent.codes).transpose(len(self._binary.objects))
+        parts = parts.select(parts.lengths < len(intent.codes))
+        parts = set_keys.unique(parts)
+        maximal = parts.select(Order(parts, len(intent.codes)).lowest())
+        return self._frame(maximal._replace(codes=intent.codes[maximal.codes]))
+
+    def lower_neighbors(self, attributes: Sets) -> pd.DataFrame:
+        """Return the concepts whose extents are the maximal parts of this one in another column."""
+        extent, intent, parts = self._concept(attributes)
+        others = np.flatnonzero(parts.lengths < len(extent.codes))
+        firsts, numbers = set_keys.classes(parts.take(others))
+        maximal = Order(parts.take(others[firsts]), len(extent.codes)).lowest()
+        added = Sets.from_pairs(numbers, others, len(firsts)).select(maximal)
+        check_union(added, intent)
+        return self._frame(algebra.union(added, intent))
+
+    def _concept(self, attributes: Sets) -> tuple[Sets, Sets, Sets]:
+        """Return the extent, the intent, and all columns cut down to that extent.
+
+        All three are those of the binary table.
+        """
+        extent = self._extents.directly(to_levels(attributes, self.context.chain.steps))
+        parts = self._binary.rows.take(extent.codes).transpose(len(self._binary.attributes))
+        return extent, Sets.single(np.flatnonzero(parts.lengths == len(extent.codes))), parts
+
+    def _frame(self, levels: Sets) -> pd.DataFrame:
+        return _ordered_frame(self.context, self._binary, levels)
+
+
+def object_concepts(context: Context) -> pd.DataFrame:
+    """Return for each object the lowest concept that has it in full. Its row is the intent."""
+    return _labelled(context, context.rows, context.objects)
+
+
+def attribute_concepts(context: Context) -> pd.DataFrame:
+    """Return for each attribute the highest concept that has it in full."""
+    singletons = context.chain.adopt(Sets.singletons(np.arange(len(context.attributes))), BINARY)
+    return _labelled(context, context.closures(singletons), context.attributes)
+
+
+def aoc_poset(context: Context) -> pd.DataFrame:
+    """Return the object concepts and the attribute concepts, each once and most frequent first.
+
+    Those of a graded table are the ones of its binary table, so there are some for each degree.
+    """
+    binary = binary_context(context)
+    attributes = Sets.singletons(np.arange(len(binary.attributes)))
+    # Equal columns have one concept. Many may be empty, and lead to the long intent of the bottom.
+    attributes = attributes.take(set_keys.classes(binary.columns)[0])
+    levels = set_keys.unique(Sets.concat([binary.rows, binary.closures(attributes)]))
+    return _ordered_frame(context, binary, levels)
+
+
+def _ordered_frame(context: Context, binary: Context, levels: Sets) -> pd.DataFrame:
+    """Return the concepts with these intents of the binary table, in the order of mining."""
+    counts = binary.counts(levels)
+    order = np.lexsort((levels.lengths, -counts))
+    return concept_frame(context, decoder(context)(levels.take(order)), counts[order])
+
+
+def _labelled(context: Context, intents: Sets, labels: pd.Index) -> pd.DataFrame:
+    counts = set_keys.once_each(context.counts, intents)
+    return concept_frame(context, intents, counts).set_axis(labels)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from fca_pandas.arrays.aliases import ColumnLike, ConceptsLike
+from fca_pandas.arrays.inputs import ColumnLike, ConceptsLike
 from fca_pandas.arrays.labels import mention
 from fca_pandas.core._jit import Flags, Floats
 from fca_pandas.frames.schema import set_column
@@ -21,6 +21,7 @@ from fca_pandas.plotting.encoding import Entry, sample
 from fca_pandas.plotting.layout import Graph, Layout, lay_out, lay_out_at
 from fca_pandas.plotting.scene import (
     ATTRIBUTE_FILL,
+    LINE,
     OBJECT,
     PAPER,
     Caption,
@@ -28,9 +29,11 @@ from fca_pandas.plotting.scene import (
     Line,
     Role,
     Scene,
-    measure,
+    clipped,
+    listings,
+    text_size,
+    wrap,
 )
-from fca_pandas.plotting.text import LINE, clipped, listings, wrap
 from fca_pandas.runtime.checks import check_choice
 from fca_pandas.runtime.limits import ResultTooLargeError
 
@@ -94,7 +97,7 @@ def diagram(concepts: pd.DataFrame, style: Style) -> Scene:
         radii, size_key = encoding.radii(sizes, 0.6 * radius, 2 * radius)
 
     texts = list(zip(above, below, strict=True))
-    boxes = np.array([[measure(text) for text in pair] for pair in texts])
+    boxes = np.array([[text_size(text) for text in pair] for pair in texts])
     layout = _layout(Graph(upper, lower, radii, boxes), concepts.index, style)
     xy = layout.nodes.tolist()
     roles: tuple[Role, Role] = "attribute", role

@@ -10,8 +10,16 @@ import pandas as pd
 
 from fca_pandas.arrays.labels import mention, positions, same
 from fca_pandas.core._jit import Floats
-from fca_pandas.plotting.scene import LINE_HEIGHT, PAPER, Caption, Disc, Role, Scene, measure
-from fca_pandas.plotting.text import clipped
+from fca_pandas.plotting.scene import (
+    LINE_HEIGHT,
+    PAPER,
+    Caption,
+    Disc,
+    Role,
+    Scene,
+    clipped,
+    text_size,
+)
 from fca_pandas.runtime.checks import require
 
 if TYPE_CHECKING:
@@ -148,7 +156,7 @@ def add_key(scene: Scene, rows: Sequence[Sequence[Entry]]) -> None:
         step = max([LINE_HEIGHT, *(2 * entry.disc.radius for entry in row if entry.disc)]) + 3
         x, y = 0.0, y - step
         for text, disc, role in row:
-            width, indent = measure([text])[0], 2 * disc.radius + 4 if disc else 0
+            width, indent = text_size([text])[0], 2 * disc.radius + 4 if disc else 0
             if x and x + indent + width > limit:
                 x, y = 0.0, y - step
             if disc:

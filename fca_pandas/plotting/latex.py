@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fca_pandas.arrays.chain import Chain, format_degree
-from fca_pandas.arrays.named_levels import Level, Names, as_level
+from fca_pandas.arrays.degree_text import Level, Names, as_level
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.context.context import Context
 from fca_pandas.plotting.scene import (
@@ -26,8 +26,9 @@ from fca_pandas.plotting.scene import (
     Caption,
     Line,
     Scene,
+    listings,
+    printable,
 )
-from fca_pandas.plotting.text import listings, printable
 from fca_pandas.runtime.limits import ResultTooLargeError
 
 LONGEST = 14_000  # points; TeX cannot count much beyond 16,000

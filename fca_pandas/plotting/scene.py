@@ -1,4 +1,4 @@
-"""What all pictures share: colours, fonts, new figures, and the plain shapes of a scene.
+"""What all pictures share: printable labels, colours, fonts, new figures and plain shapes.
 
 A scene is a finished picture that matplotlib or TikZ can draw. Lengths are in points.
 """
@@ -7,18 +7,109 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import re
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
+import pandas as pd
 
+from fca_pandas.arrays.graded_set import format_member
+from fca_pandas.arrays.set_array import SetArray
+from fca_pandas.arrays.set_cells import member_degrees
 from fca_pandas.core._jit import Floats
 from fca_pandas.runtime.checks import require
+from fca_pandas.scaling.scale import show
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from fca_pandas.plotting.encoding import Entry
+
+
+LINE = 24  # characters
+
+
+class Listing(NamedTuple):
+    """The first members of a set, as text, and how many there are in all."""
+
+    names: list[str]
+    total: int
+
+    def joined(self) -> str:
+        """Return the names as one text, such as `a, b, … +7`."""
+        return ", ".join([*self.names, *_rest(self.total - len(self.names))])
+
+
+def printable(label: object) -> str:
+    """Return a label on one line, without control characters. A day is written without a time."""
+    text = show(label) if isinstance(label, pd.Timestamp) else str(label)
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def clipped(label: object, width: int = 40) -> str:
+    """Return a label without its middle if it is long, since labels often differ at the end."""
+    text = printable(label)
+    return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
+
+
+def listings(array: SetArray, limit: int | None = None) -> list[Listing]:
+    """Return the first `limit` members of each set, as `name` or `name [degree]`."""
+    sets, dtype, found = array.sets, array.dtype, []
+    for i in range(sets.n):
+        one = sets.slice(i, i + 1)
+        members = dtype.objects[one.codes[:limit]]
+        labels = map(printable, members)
+        if one.graded:
+            degrees = member_degrees(one, dtype, members)
+            labels = map(printable, map(format_member, labels, degrees))
+        found.append(Listing(list(labels), len(one.codes)))
+    return found
+
+
+def wrap(listing: Listing, max_lines: int | None) -> list[str]:
+    """Return as many names as fit into `max_lines` short lines, then the number of the others.
+
+    >>> wrap(Listing(["Mercury", "Venus", "Earth", "Mars", "Jupiter", "Saturn", "Uranus"], 9), 2)
+    ['Mercury, Venus, Earth,', 'Mars, Jupiter, … +4']
+    >>> wrap(Listing(["Uranus", "Neptune"], 2), 2)
+    ['Uranus,', 'Neptune']
+    """
+    names, total = listing
+    most = max_lines or total * LINE
+    if len(names) == total:  # narrow labels make a narrow diagram, which prints larger
+        for width, height in ((12, 2), (16, 2), (18, 3)):
+            if len(lines := _fill(names, width)) <= min(height, most):
+                return lines
+    fitting = np.cumsum([len(name) + 1 for name in names]) <= most * (LINE + 5)
+    for shown in range(len(names) if max_lines is None else fitting.sum(), 0, -1):
+        lines = _fill([*names[:shown], *_rest(total - shown)], LINE)
+        if max_lines is None or len(lines) <= max_lines:
+            return lines
+    return [", ".join([clipped(names[0], LINE), *_rest(total - 1)])] if names else []
+
+
+def _fill(names: Sequence[str], width: int) -> list[str]:
+    """Fill lines that break between names, and within a name only if it is long."""
+    lines: list[str] = []
+    for i, name in enumerate(names):
+        name += "," if i < len(names) - 1 else ""
+        if lines and len(lines[-1]) + len(name) < width:
+            lines[-1] += f" {name}"
+        elif len(name) <= width + 4:
+            lines.append(name if name.strip() else repr(name))
+        elif scaled := re.fullmatch(r"(\S{4,30}?(?:[<>]?=))(\S{1,30})", name):  # as in age=low
+            lines += scaled.groups()
+        else:
+            unbroken = max(map(len, name.split()), default=0) <= 2 * LINE
+            lines += textwrap.wrap(name, width + 4, break_long_words=not unbroken)
+    return lines
+
+
+def _rest(hidden: int) -> list[str]:
+    return [f"… +{hidden:,}"] if hidden else []
+
 
 Role: TypeAlias = Literal["attribute", "object", "note"]
 
@@ -66,14 +157,14 @@ class Caption(NamedTuple):
 
     def anchors(self) -> list[tuple[float, float]]:
         """Return for each line the point of its baseline at which it is aligned."""
-        width, height = measure(self.lines)
+        width, height = text_size(self.lines)
         x = self.x + (_LEFT_OF_ANCHOR[self.align] - 0.5) * width
         first = self.y + height / 2 - 0.75 * LINE_HEIGHT
         return [(x, first - i * LINE_HEIGHT) for i in range(len(self.lines))]
 
     def boxes(self) -> list[tuple[float, float, float, float]]:
         """Return the left, bottom, right and top of each line."""
-        share, widths = _LEFT_OF_ANCHOR[self.align], [measure([line])[0] for line in self.lines]
+        share, widths = _LEFT_OF_ANCHOR[self.align], [text_size([line])[0] for line in self.lines]
         return [
             (x - share * w, y - 0.25 * LINE_HEIGHT, x + (1 - share) * w, y + 0.75 * LINE_HEIGHT)
             for (x, y), w in zip(self.anchors(), widths, strict=True)
@@ -93,7 +184,7 @@ class Scene:
     def bounds(self, margin: float = _MARGIN) -> tuple[float, float, float, float]:
         """Return the left, bottom, right and top of everything in the scene."""
         boxes = [(d.x, d.y, 2 * d.radius, 2 * d.radius) for d in self.discs]
-        boxes += [(c.x, c.y, *measure(c.lines)) for c in self.captions]
+        boxes += [(c.x, c.y, *text_size(c.lines)) for c in self.captions]
         boxes += [(x, y, 0, 0) for arrow in self.arrows for x, y in arrow.controls]
         centres, sizes = np.hsplit(np.array(boxes), 2)
         left, bottom = (centres - sizes / 2).min(axis=0) - margin
@@ -108,7 +199,7 @@ def new_axes(width: float, height: float, pad: float = 0.05) -> Axes:
     return figure.add_subplot()
 
 
-def measure(lines: Sequence[str]) -> tuple[float, float]:
+def text_size(lines: Sequence[str]) -> tuple[float, float]:
     """Return the width and height of lines of text in matplotlib's current font."""
     if not lines:
         return 0.0, 0.0

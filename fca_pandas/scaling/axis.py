@@ -21,9 +21,9 @@ from pandas.api.types import infer_dtype
 
 from fca_pandas.arrays import grade_cells
 from fca_pandas.arrays.chain import denoise
+from fca_pandas.arrays.degree_text import Level, as_level
 from fca_pandas.arrays.grade_dtype import GradeDtype
 from fca_pandas.arrays.labels import mention, positions
-from fca_pandas.arrays.named_levels import Level, as_level
 from fca_pandas.core._jit import Flags
 from fca_pandas.scaling.scale import as_written, look_up, narrow_float, show
 

@@ -26,8 +26,8 @@ from fca_pandas.runtime.options import options
 from fca_pandas.scaling.axis import Axis, Categories, Dates, Points
 from fca_pandas.scaling.choice import natural_axis
 from fca_pandas.scaling.scale import as_written, factorize, has_a_set, is_blank, narrow_float
+from fca_pandas.search.buffers import Found
 from fca_pandas.search.plan import Plan
-from fca_pandas.search.results import Found
 
 _OWN_COLUMNS = ("extent", "count", "support")
 _BYTES_PER_CROSS = 24  # of the scaled table, and of its copies on the way to the search

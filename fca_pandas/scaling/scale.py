@@ -16,12 +16,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fca_pandas.arrays import grade_cells, labels
-from fca_pandas.arrays.aliases import FrameLike
 from fca_pandas.arrays.chain import BINARY, MAX_STEPS, Chain, denoise
+from fca_pandas.arrays.degree_text import Level, as_level
 from fca_pandas.arrays.grade_array import GradeArray
 from fca_pandas.arrays.grade_dtype import GradeDtype
+from fca_pandas.arrays.inputs import FrameLike
 from fca_pandas.arrays.labels import as_universe, mention
-from fca_pandas.arrays.named_levels import Level, as_level
 from fca_pandas.arrays.set_cells import holds_sets
 from fca_pandas.context.context import Context
 from fca_pandas.context.convert import to_frame

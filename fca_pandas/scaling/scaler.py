@@ -9,17 +9,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from fca_pandas.arrays.aliases import FrameLike
 from fca_pandas.arrays.arrow_types import restore_grades
 from fca_pandas.arrays.chain import Logic
-from fca_pandas.arrays.columns import as_pandas
+from fca_pandas.arrays.inputs import FrameLike, as_pandas
 from fca_pandas.arrays.labels import object_array
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.core._jit import Floats
 from fca_pandas.frames.schema import rule_frame, sides
 from fca_pandas.runtime.checks import require
+from fca_pandas.scaling.choice import Scaling
 from fca_pandas.scaling.scale import Closed, ScaleLike, Scales, Settings
-from fca_pandas.scaling.table import Scaling
 
 if not TYPE_CHECKING:
     require("sklearn", "sklearn")

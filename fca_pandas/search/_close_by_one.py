@@ -1,4 +1,4 @@
-"""The search for closed sets (intents), and for frequent sets as its simpler case.
+"""The search for closed sets (intents), and its variants for frequent and for maximal sets.
 
 This is Close-by-One [1]. A closed set is extended by one attribute, whose id is smaller than that
 of any attribute added before, and is closed again. If the closure brings in a larger id, it fails
@@ -17,18 +17,49 @@ caller. The search is one loop over an explicit stack, so that it can stop at an
     induced by object-attribute relational data", Information Sciences 185(1), 114-127, 2012.
 [3] T. Uno, M. Kiyomi and H. Arimura, "LCM ver. 2: Efficient mining algorithms for
     frequent/closed/maximal itemsets", Workshop on Frequent Itemset Mining Implementations, 2004.
+
+In a sparse table nearly all steps are of this kind, and most of their candidates would have a
+single row. Such a candidate fails the canonicity test if its row is *covered*: if that has any test
+column at all. So the candidate is not even listed. In turn, a test column with a single row can
+rule out nothing else, so it is left out too, and only marks its row in `DATABASE.covered`. This
+halves the time of the search on sparse random tables.
+
+A database made here lacks what the functions of `_stack` need, but it too has only one word.
+
+The candidates of a set are in falling order of frequency, so the first few are often frequent all
+together. The longest such run is the *look-ahead* [1]. The branches of these candidates hold only
+subsets of it, and are skipped. The set with its look-ahead is maximal unless a later column is
+frequent with it. As in LCMmax [2], the table alone decides that, so no branch needs another's sets.
+
+[1] R. J. Bayardo, "Efficiently mining long patterns from databases", ACM SIGMOD International
+    Conference on Management of Data, 85-93, 1998.
+[2] T. Uno, M. Kiyomi and H. Arimura, "LCM ver. 2: Efficient mining algorithms for
+    frequent/closed/maximal itemsets", Workshop on Frequent Itemset Mining Implementations, 2004.
 """
 
 from __future__ import annotations
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from fca_pandas.core._bits import lowest_bit, sort, unsigned
+from fca_pandas.core._bits import bit_length, lowest_bit, popcount, sort, unsigned
 from fca_pandas.core._jit import Ints, Record, Records, inline, kernel, record_dtype
 from fca_pandas.core._sets import Sets, length_of
-from fca_pandas.core._simd import LANES, load, maximum, minimum, store
-from fca_pandas.search._look_ahead import NOT_MAXIMAL, count_if_maximal, look_ahead
-from fca_pandas.search._one_word import find_witness_in_word, narrow_word
+from fca_pandas.core._simd import (
+    LANES,
+    Lanes,
+    at_least,
+    equal,
+    first_lanes,
+    load,
+    maximum,
+    minimum,
+    only_first,
+    repeat,
+    store,
+    store_selected,
+    unequal,
+    union,
+)
 from fca_pandas.search._output import (
     DONE,
     OUTPUT_FULL,
@@ -39,17 +70,19 @@ from fca_pandas.search._output import (
     has_room,
     next_start,
 )
-from fca_pandas.search._projection import Projection, fill_root, lay_out_root, project
 from fca_pandas.search._stack import (
     NO_WITNESS,
+    Extent,
     Stack,
     find_witness,
     lay_out,
     list_shared,
     narrow,
     select,
+    weights_in,
+    word_start,
 )
-from fca_pandas.search._table import Table
+from fca_pandas.search._table import Projection, Table, fill_root, lay_out_root, project
 
 # What to list.
 CLOSED = 0  # the frequent closed sets
@@ -365,3 +398,103 @@ def unfold(cubes: Sets, rows: Ints, places: Ints, sets: Sets, start: int, stop: 
             sets.offsets[unsigned(row + 1)] = to
             # Count up by one in the optional bits. All other bits are set, so a carry passes them.
             chosen = ((chosen | ~optional) + 1) & optional
+
+
+# Test columns have no ids here. This witness stands for any of them, and is above every id.
+_A_TEST_COLUMN = 1 << 31
+
+
+@inline
+def _all_but_first(bits: Lanes) -> Lanes:
+    """Clear the lowest bit of each lane, which leaves something only of several rows."""
+    return bits & (bits + -1)
+
+
+@inline
+def find_witness_in_word(stack: Stack, database: Record, column: int) -> tuple[int, int]:
+    """Do the canonicity test like `find_witness`. Return its result and the covered rows."""
+    cells, start, rows = stack.cells, stack.words[0].start, stack.words[0].bits
+    covered = repeat(database.covered)
+    for block in range(column + 1, database.width, LANES):
+        bits = only_first(load(cells, start + block), database.width - block)
+        mask = equal(bits & rows, rows)
+        if mask:
+            found = block + bit_length(mask) - 1
+            witness = cells[unsigned(database.ids + found)]
+            return witness if found < database.candidates else _A_TEST_COLUMN, 0
+        covered = covered | bits
+    return NO_WITNESS, union(covered) & rows
+
+
+@inline
+def narrow_word(stack: Stack, parent: Record, child: Record, column: int, covered: int) -> int:
+    """Do the work of `list_shared` and of `narrow` in one pass, and count the shared ids."""
+    cells, start, rows = stack.cells, stack.words[0].start, stack.words[0].bits
+    attribute = cells[unsigned(parent.ids + column)]
+    ids_to, witnesses_to, bits_to = child.ids, child.ids + child.stride, word_start(child, 0)
+    ids_from, witnesses_from = parent.ids, parent.ids + parent.stride
+    added = width = 0
+    for block in range(0, column, LANES):
+        ids, bits = load(cells, ids_from + block), load(cells, start + block) & rows
+        in_range = first_lanes(column - block)
+        shared = equal(bits, rows) & in_range
+        store_selected(stack.added, added, ids, shared)
+        added += popcount(shared)
+        is_hopeful = unequal(_all_but_first(bits) | (bits & ~covered), 0)
+        mask = is_hopeful & in_range & ~shared
+        mask &= at_least(attribute, load(cells, witnesses_from + block))
+        store_selected(cells, ids_to + width, ids, mask)
+        store(cells, witnesses_to + width, NO_WITNESS)
+        store_selected(cells, bits_to + width, bits, mask)
+        width += popcount(mask)
+    child.candidates = child.stop = width
+    if width:
+        stop = parent.width
+        for block in range(column + 1, stop, LANES):
+            bits = load(cells, start + block) & rows
+            several_rows = unequal(_all_but_first(bits), 0) & first_lanes(stop - block)
+            store_selected(cells, bits_to + width, bits, several_rows)
+            width += popcount(several_rows)
+        for plane in range(child.planes):
+            cells[unsigned(bits_to - 1 - plane)] = cells[unsigned(start - 1 - plane)]
+    child.width, child.covered = width, covered
+    return added
+
+
+NOT_MAXIMAL = 0  # returned in place of the count of a maximal set, which is at least 1
+
+
+@inline
+def count_if_maximal(
+    stack: Stack, database: Record, extent: Extent, start: int, min_count: int
+) -> int:
+    """Return the extent's weight, or `NOT_MAXIMAL` if a column from `start` on is frequent."""
+    for block in range(start, database.width, LANES):
+        frequent = at_least(weights_in(stack, extent, block), min_count)
+        if frequent & first_lanes(database.width - block):
+            return NOT_MAXIMAL
+    return extent.weight
+
+
+@inline
+def look_ahead(stack: Stack, database: Record, min_count: int) -> int:
+    """Move `database.next` past the look-ahead, and return its count or else `NOT_MAXIMAL`.
+
+    The database must have a candidate.
+    """
+    extent = select(stack, database, 0)
+    column, count = 1, extent.weight
+    while column < database.candidates:
+        weight = 0
+        for k in range(extent.terms):
+            term = stack.terms[k]
+            weight += popcount(term.bits & stack.cells[unsigned(term.start + column)]) << term.plane
+        if weight < min_count:
+            break
+        for k in range(extent.terms):
+            term = stack.terms[k]
+            term.bits &= stack.cells[unsigned(term.start + column)]
+        column, count = column + 1, weight
+    database.next = column
+    is_maximal = count_if_maximal(stack, database, extent, column, min_count) != NOT_MAXIMAL
+    return count if is_maximal else NOT_MAXIMAL

@@ -38,7 +38,6 @@ from fca_pandas.search._output import (
     has_room,
     next_start,
 )
-from fca_pandas.search._projection import Projection, fill_root, lay_out_root, project
 from fca_pandas.search._rule_tree import (
     EVERYTHING,
     NO_ROWS,
@@ -51,7 +50,7 @@ from fca_pandas.search._rule_tree import (
     watch,
 )
 from fca_pandas.search._stack import NO_WITNESS, Stack, lay_out, list_shared, narrow, select
-from fca_pandas.search._table import Table
+from fca_pandas.search._table import Projection, Table, fill_root, lay_out_root, project
 
 _NO_ROOM = -1  # returned in place of a witness, which is never negative, if the stack is too small
 

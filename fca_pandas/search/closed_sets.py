@@ -19,11 +19,11 @@ from fca_pandas.runtime.limits import Budget, StepLimit
 from fca_pandas.runtime.options import options
 from fca_pandas.runtime.parallel import WorkerPool, batch_bytes, derive
 from fca_pandas.runtime.progress import Progress
-from fca_pandas.search import workspace
+from fca_pandas.search import buffers
 from fca_pandas.search._close_by_one import CLOSED, INTENT, MAXIMAL, STATE, Goal, Part, Path, search
 from fca_pandas.search._output import DONE, QUOTA_USED, STACK_FULL
 from fca_pandas.search._table import Table
-from fca_pandas.search.results import Found
+from fca_pandas.search.buffers import Found
 
 LEAST_WIDTH = 256  # of a table that is worth transposing
 LEAST_HEIGHT = 256  # of a table that is worth the wait for `_one_word` to be compiled
@@ -127,7 +127,7 @@ class Query(NamedTuple):
     ) -> WorkerPool[Branch, Found]:
         """Return a pool of threads for these branches, or for the entire search."""
         branches = [self.whole(table)] if branches is None else branches
-        stacks = workspace.stack_budget()
+        stacks = buffers.stack_budget()
         return WorkerPool(
             lambda: ItemsetSearcher(table, self, stacks),
             branches,
@@ -171,7 +171,7 @@ def finishes_first(search: tuple[Table, Query], rival: tuple[Table, Query]) -> b
     return False
 
 
-class ItemsetSearcher(workspace.Workspace):
+class ItemsetSearcher(buffers.Workspace):
     """One thread's share of a search; see `runtime.parallel.Searcher`."""
 
     def __init__(self, table: Table, query: Query, stacks: Budget | None = None) -> None:
@@ -212,7 +212,7 @@ class ItemsetSearcher(workspace.Workspace):
             self._goal,
             self._path,
             self._output,
-            workspace.QUOTA,
+            buffers.QUOTA,
             limit,
             self._maximal,
             self._one_word,

@@ -21,9 +21,9 @@ from fca_pandas.runtime.limits import StepLimit
 from fca_pandas.runtime.parallel import WorkerPool
 from fca_pandas.search import closed_sets, pseudo_intents
 from fca_pandas.search._table import Table
+from fca_pandas.search.buffers import Collector, Found
 from fca_pandas.search.closed_sets import Branch, Dual, ItemsetSearcher, Query, finishes_first
 from fca_pandas.search.pseudo_intents import BasisSearcher
-from fca_pandas.search.results import Collector, Found
 
 _BYTES_PER_UNUSED_LEVEL = 16  # while the bottom concept is decoded
 

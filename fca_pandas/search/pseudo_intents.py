@@ -10,18 +10,18 @@ from fca_pandas.core._algebra import is_subset
 from fca_pandas.core._jit import Codes
 from fca_pandas.core._sets import Sets
 from fca_pandas.runtime.limits import ResultTooLargeError, check_memory
-from fca_pandas.search import workspace
+from fca_pandas.search import buffers
 from fca_pandas.search._lincbo import STATE, STEP, Path, search
 from fca_pandas.search._output import DONE, OUTPUT_FULL, STACK_FULL, TREE_FULL
 from fca_pandas.search._rule_tree import RuleTree
 from fca_pandas.search._stack import NO_WITNESS
 from fca_pandas.search._table import Table
-from fca_pandas.search.results import Found
+from fca_pandas.search.buffers import Found
 
 ADVICE = "Set a higher min_support or choose fewer columns"
 
 
-class BasisSearcher(workspace.Workspace):
+class BasisSearcher(buffers.Workspace):
     """Searches the sets that are larger than the top intent; see `runtime.parallel.Searcher`.
 
     It cannot be split, because each implication depends on those before it. The background
@@ -56,7 +56,7 @@ class BasisSearcher(workspace.Workspace):
 
     def advance(self) -> Found | None:
         path = self._path
-        status = search(self.table, self.projection, self.stack, self._tree, path, workspace.QUOTA)
+        status = search(self.table, self.projection, self.stack, self._tree, path, buffers.QUOTA)
         self.steps = int(path.state["intents"][0])
         if status == STACK_FULL:
             self.make_room(path.state["depth"][0])

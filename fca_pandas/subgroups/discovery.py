@@ -13,8 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_hashable, is_list_like
 
-from fca_pandas.arrays.aliases import ArrowData
-from fca_pandas.arrays.columns import as_pandas
+from fca_pandas.arrays.inputs import ArrowData, as_pandas
 from fca_pandas.arrays.labels import mention, positions, same
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.arrays.set_dtype import SetDtype
@@ -25,8 +24,7 @@ from fca_pandas.runtime.progress import Progress
 from fca_pandas.scaling.axis import Numbers
 from fca_pandas.scaling.choice import natural_axis
 from fca_pandas.scaling.scale import as_listed, factorize, look_up, missing_cells
-from fca_pandas.subgroups.binning import BinnedTable
-from fca_pandas.subgroups.conditions import expressions
+from fca_pandas.subgroups.binning import BinnedTable, expressions
 from fca_pandas.subgroups.search import Description, Found, Search, goal
 
 Direction = Literal["high", "low", "both"]

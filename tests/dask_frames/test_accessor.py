@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import fca_pandas as fca
 import fca_pandas.dask
-from fca_pandas.dask import survey
+from fca_pandas.dask import mining
 from tests.support import LOGICS, random_table, tables
 
 pytestmark = pytest.mark.slow
@@ -26,8 +26,8 @@ KINDS = ["frequent", "closed", "maximal", "generators"]
 @pytest.fixture
 def in_process(monkeypatch):
     """No workers, but many rounds, stretches and partitions."""
-    monkeypatch.setattr(survey, "STRETCH", 7)
-    monkeypatch.setattr(survey, "FIRST_ROUND", 1e-6)
+    monkeypatch.setattr(mining, "STRETCH", 7)
+    monkeypatch.setattr(mining, "FIRST_ROUND", 1e-6)
     with dask.config.set(scheduler="sync"):
         yield
 
@@ -152,7 +152,7 @@ def test_a_worker_is_killed(on_workers, moment, monkeypatch):
         return pd.Series([len(concepts), int((hashes % 2**20).sum())], ["rows", "sum"])
 
     if moment == "counting":
-        monkeypatch.setattr(survey.Progress, "show", lambda *_: killed or kill_a_worker())
+        monkeypatch.setattr(mining.Progress, "show", lambda *_: killed or kill_a_worker())
     parts = spread(table).fca.concepts().to_delayed()
     futures = on_workers.compute([dask.delayed(fingerprint)(part) for part in parts])
     if moment == "listing":

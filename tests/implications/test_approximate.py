@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import fca_pandas as fca
-from fca_pandas.implications import approximate
+from fca_pandas.implications import dependencies
 from tests.implications.test_dependencies import frames, subsets
 from tests.support import shared
 
@@ -86,8 +86,8 @@ def test_larger_tables(seed):
 @pytest.mark.parametrize("guiding_length", [2, 3])
 def test_skipping_the_subsets_of_failing_sets_loses_nothing(seed, guiding_length, monkeypatch):
     """Most columns are noisy facts about a few shops, so together they still determine little."""
-    monkeypatch.setattr(approximate, "_LEAST_FAILING", 3)
-    monkeypatch.setattr(approximate, "_GUIDING_LENGTH", guiding_length)
+    monkeypatch.setattr(dependencies, "_LEAST_FAILING", 3)
+    monkeypatch.setattr(dependencies, "_GUIDING_LENGTH", guiding_length)
     rng = np.random.default_rng(seed)
     facts = rng.integers(0, 3, (12, 6))[rng.integers(0, 12, 50)]
     facts[rng.random(facts.shape) < 0.04] = 3

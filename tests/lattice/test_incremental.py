@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fca_pandas as fca
-from fca_pandas.lattice import incremental
+from fca_pandas.lattice import concepts as mining
 from tests.support import LOGICS, baskets, random_table, tables
 
 
@@ -23,9 +23,7 @@ def assert_same(updated, mined):
 
 
 def without_mining():
-    return mock.patch.object(
-        incremental, "mine_concepts", side_effect=AssertionError("mined again")
-    )
+    return mock.patch.object(mining, "mine_concepts", side_effect=AssertionError("mined again"))
 
 
 @settings(max_examples=3 * settings().max_examples)
@@ -40,14 +38,14 @@ def test_incremental_equals_batch(table, logic, n_new, threshold, chain):
     old, rows = table.iloc[: max(len(table) - n_new, 0)], table.tail(n_new)
     options = {"logic": logic, "chain": chain, **threshold}
     before = old.fca.concepts(**options)
-    with mock.patch.object(incremental, "_COST_OF_A_CONCEPT", 10**9):
+    with mock.patch.object(mining, "_COST_OF_A_CONCEPT", 10**9):
         updated = old.fca.add_objects(before.iloc[::-1], rows, given="complete", **options)
     assert_same(updated, table.fca.concepts(**options))
 
 
 @pytest.mark.parametrize("logic", [None, *LOGICS])
 def test_row_after_row_needs_no_mining(logic, monkeypatch):
-    monkeypatch.setattr(incremental, "_COST_OF_A_CONCEPT", 10**9)
+    monkeypatch.setattr(mining, "_COST_OF_A_CONCEPT", 10**9)
     cells = np.random.default_rng(0).integers(0, 3, (16, 6))
     table = pd.DataFrame(cells / 2 if logic else cells > 0)
     concepts = table.head(8).fca.concepts(logic=logic)
@@ -59,7 +57,7 @@ def test_row_after_row_needs_no_mining(logic, monkeypatch):
 
 @pytest.mark.parametrize("n_new", [2, 64, 65])
 def test_many_rows_at_once(n_new, monkeypatch):
-    monkeypatch.setattr(incremental, "_COST_OF_A_CONCEPT", 10**9)
+    monkeypatch.setattr(mining, "_COST_OF_A_CONCEPT", 10**9)
     table = random_table(200, 30, 0.25)
     old = table.iloc[:-n_new]
     updated = old.fca.add_objects(old.fca.concepts(), table.tail(n_new), given="complete")

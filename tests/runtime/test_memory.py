@@ -15,7 +15,7 @@ from fca_pandas.core._sets import Sets
 from fca_pandas.runtime.limits import Budget
 from fca_pandas.runtime.parallel import batch_bytes, check_batch, in_batches
 from fca_pandas.search import closed_sets
-from fca_pandas.search.results import Collector, Found
+from fca_pandas.search.buffers import Collector, Found
 from tests.support import peak_bytes, random_table, tables
 
 LIMIT = 2**24

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 import fca_pandas as fca
 from fca_pandas.context.cells import as_context
-from fca_pandas.search import closed_sets, workspace
+from fca_pandas.search import buffers, closed_sets
 from fca_pandas.search._close_by_one import CLOSED, FREQUENT, MAXIMAL
+from fca_pandas.search.buffers import Collector
 from fca_pandas.search.closed_sets import ItemsetSearcher, Query
 from fca_pandas.search.plan import pack
-from fca_pandas.search.results import Collector
 from tests import oracle
 from tests.support import (
     LOGICS,
@@ -34,9 +34,9 @@ SHAPES += [(5, 63), (5, 64), (5, 65), (4, 127), (4, 128), (4, 129)]
 @pytest.fixture
 def cramped(monkeypatch):
     """Kernels that return at every step, with buffers that are full at once."""
-    monkeypatch.setattr(workspace, "QUOTA", 1)
-    monkeypatch.setattr(workspace, "OUTPUT_SETS", 1)
-    monkeypatch.setattr(workspace, "STACK_CELLS", 1)
+    monkeypatch.setattr(buffers, "QUOTA", 1)
+    monkeypatch.setattr(buffers, "OUTPUT_SETS", 1)
+    monkeypatch.setattr(buffers, "STACK_CELLS", 1)
 
 
 def masks(column):
@@ -162,7 +162,7 @@ def test_tiny_buffers(threads, min_count):
 
 @pytest.mark.parametrize("threads", [2, 3, 8])
 def test_order_does_not_depend_on_threads(threads, monkeypatch):
-    monkeypatch.setattr(workspace, "QUOTA", 50)
+    monkeypatch.setattr(buffers, "QUOTA", 50)
     table = random_table(700, 45, 0.25)
     with fca.option_context(threads=1):
         alone = table.fca.concepts()

@@ -7,7 +7,7 @@ import pytest
 
 import fca_pandas as fca
 from fca_pandas.io import parquet
-from fca_pandas.search import workspace
+from fca_pandas.search import buffers
 from tests.support import LOGICS, contranominal, random_table
 
 
@@ -18,8 +18,8 @@ def in_order(concepts):
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("batch_size", [97, 4000, 10**6])
 def test_batches_make_up_the_lattice(threads, batch_size, monkeypatch):
-    monkeypatch.setattr(workspace, "OUTPUT_SETS", 300)
-    monkeypatch.setattr(workspace, "QUOTA", 100)
+    monkeypatch.setattr(buffers, "OUTPUT_SETS", 300)
+    monkeypatch.setattr(buffers, "QUOTA", 100)
     table = random_table(200, 22, 0.35)
     with fca.option_context(threads=threads):
         batches = list(table.fca.iter_concepts(batch_size=batch_size))

@@ -1,4 +1,4 @@
-"""Names for the types of what users pass, for signatures throughout the package.
+"""What users pass: names for its types, and the way from other libraries' tables to pandas.
 
 A name that ends in `Like` stands for all the forms in which an argument is accepted. Nothing of
 this package is imported at run time, so that any module may use them.
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar, Union
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
@@ -74,3 +75,29 @@ ChainLike: TypeAlias = int | Iterable[float]
 
 Seed: TypeAlias = int | Sequence[int] | np.random.SeedSequence | np.random.Generator | None
 """What `numpy.random.default_rng` takes."""
+
+
+def as_pandas(value: Any) -> Any:
+    """Turn a table of Polars, Arrow, DuckDB or the like into a DataFrame.
+
+    A table is whatever offers Arrow's stream protocol, so none of those libraries is imported.
+    A lone column of lists becomes a Series of baskets. Any other value is returned as it is,
+    including a column of labels, which is a collection of labels like any other.
+    """
+    in_arrow = hasattr(value, "__arrow_c_stream__") or isinstance(value, pa.Array)
+    if not in_arrow or isinstance(value, pd.DataFrame | pd.Series):
+        return value
+    stream = pa.chunked_array(value)
+    if pa.types.is_struct(stream.type):
+        if not stream.num_chunks:  # pyarrow 24 looks for the columns in the first chunk
+            stream = pa.array([], stream.type)
+        # Only a table carries the metadata that restores a pandas index.
+        table = value if isinstance(value, pa.Table) else pa.Table.from_struct_array(stream)
+        return table.to_pandas(types_mapper=_keep_in_arrow, date_as_object=False)
+    storage = getattr(stream.type, "storage_type", stream.type)
+    return stream.to_pandas(types_mapper=_keep_in_arrow) if _keep_in_arrow(storage) else value
+
+
+def _keep_in_arrow(arrow_type: pa.DataType) -> pd.ArrowDtype | None:
+    """Keep lists and maps in Arrow, because pandas would make a Python object of each cell."""
+    return pd.ArrowDtype(arrow_type) if pa.types.is_nested(arrow_type) else None

@@ -12,10 +12,9 @@ from fca_pandas.arrays.set_text import format_sets
 from fca_pandas.core._jit import Floats
 from fca_pandas.frames.schema import set_column, sides
 from fca_pandas.plotting import encoding
-from fca_pandas.plotting.browser.walk import Json
 from fca_pandas.plotting.diagram import format_value
-from fca_pandas.plotting.scene import ATTRIBUTE, Disc, Scene
-from fca_pandas.plotting.text import Listing, listings, printable
+from fca_pandas.plotting.scene import ATTRIBUTE, Disc, Listing, Scene, listings, printable
+from fca_pandas.plotting.walk import Json
 from fca_pandas.runtime.checks import require
 from fca_pandas.runtime.limits import ResultTooLargeError
 

@@ -8,18 +8,18 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from fca_pandas.arrays.aliases import SetsLike
+from fca_pandas.arrays.degree_text import as_member_degree
 from fca_pandas.arrays.graded_set import format_member
+from fca_pandas.arrays.inputs import SetsLike
 from fca_pandas.arrays.labels import mention, positions
-from fca_pandas.arrays.named_levels import as_member_degree
 from fca_pandas.context.context import Context
-from fca_pandas.context.forms import check_named, read_sets
+from fca_pandas.context.convert import check_named, read_sets
 from fca_pandas.core._jit import Ints
 from fca_pandas.core._sets import CRISP, Sets
 from fca_pandas.frames.schema import set_column
 from fca_pandas.lattice.concepts import intent_if_row
-from fca_pandas.lattice.neighbors import Navigator
-from fca_pandas.plotting.text import clipped
+from fca_pandas.lattice.order import Navigator
+from fca_pandas.plotting.scene import clipped
 
 Members: TypeAlias = dict[int, int]  # from an attribute's code to its rank, which is 1 if crisp
 Json: TypeAlias = dict[str, Any]

@@ -1,1 +1,0 @@
-"""The notebook browser: `walk` computes what it shows, `widget` talks to `view.js`."""

@@ -1,1 +1,0 @@
-"""Pictures to point at: `content` computes what they show, `widgets` talks to the scripts."""
