@@ -1,6 +1,11 @@
-"""The Arrow extension types of the two dtypes. docs/storage.md specifies the format.
+"""The two dtypes in Arrow, and so in Parquet. docs/storage.md specifies the format.
 
-The values mean the same without the metadata, which only says what a column could also hold.
+Degrees are floats. A set is a list of its labels, or a map from them to their degrees. Strings,
+numbers, dates and the like are Arrow's own types. Tuples, intervals and periods are structs, which
+the names of their fields tell apart.
+
+An extension type carries the dtype as metadata. The values mean the same without that, which only
+says what a column could also hold, so other tools understand them.
 """
 
 from __future__ import annotations
@@ -12,21 +17,30 @@ import json
 from collections.abc import Hashable
 from typing import Any, ClassVar, Self
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from fca_pandas.arrays import arrow_values
+from fca_pandas.arrays import set_cells
 from fca_pandas.arrays.chain import check_logic
 from fca_pandas.arrays.compat import arrays_of, frame_of
 from fca_pandas.arrays.degree_text import LevelsByLabel, Names
 from fca_pandas.arrays.grade_dtype import GradeDtype
+from fca_pandas.arrays.labels import as_universe, extend, in_order, mention, positions
 from fca_pandas.arrays.set_dtype import SetDtype
+from fca_pandas.arrays.set_keys import first_appearances
+from fca_pandas.core._jit import Flags
+from fca_pandas.core._sets import Sets
+from fca_pandas.runtime.limits import check_memory
 
-VERSION = 1
+_VERSION = 1
 
 # A universe is repeated for each column, in the footer of each file.
 _MAX_UNIVERSE_LABELS = 250_000
 _MAX_UNIVERSE_BYTES = 1 << 20
+
+_RECORDS = {pd.Interval: ("left", "right", "closed"), pd.Period: ("start_time", "freqstr")}
 
 
 class _Versioned(pa.ExtensionType):
@@ -41,7 +55,7 @@ class _Versioned(pa.ExtensionType):
 
     @classmethod
     def _with(cls, storage_type: pa.DataType, **metadata: Any) -> Self:
-        return cls(storage_type, json.dumps({"version": VERSION, **metadata}).encode())
+        return cls(storage_type, json.dumps({"version": _VERSION, **metadata}).encode())
 
     def __arrow_ext_serialize__(self) -> bytes:
         return self._serialized
@@ -63,7 +77,7 @@ class _Versioned(pa.ExtensionType):
     @functools.cached_property
     def _checked_dtype(self) -> Any:
         try:
-            if (version := self.metadata["version"]) <= VERSION:
+            if (version := self.metadata["version"]) <= _VERSION:
                 return self._dtype(**self.metadata)
         except (KeyError, TypeError, ValueError, OSError) as error:
             raise ValueError(
@@ -71,7 +85,7 @@ class _Versioned(pa.ExtensionType):
             ) from error
         raise ValueError(
             f"This data has version {version} of the {self.NAME} format, and this fca_pandas "
-            f"reads versions up to {VERSION}. Upgrade fca_pandas."
+            f"reads versions up to {_VERSION}. Upgrade fca_pandas."
         )
 
     def _dtype(self, **metadata: Any) -> Any:
@@ -137,6 +151,10 @@ class SetType(_Versioned):
         return dtype.replace(logic=logic)
 
 
+pa.register_extension_type(GradeType(pa.float64(), b"{}"))
+pa.register_extension_type(SetType(pa.large_list(pa.large_string()), b"{}"))
+
+
 def _pack_universe(dtype: SetDtype) -> dict[str, Any] | None:
     universe = dtype.universe
     if isinstance(universe, pd.RangeIndex):
@@ -148,9 +166,9 @@ def _pack_universe(dtype: SetDtype) -> dict[str, Any] | None:
     with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
         writer.write_table(table)
     stream = sink.getvalue()
-    return (
-        {"ipc": base64.b64encode(stream).decode()} if len(stream) <= _MAX_UNIVERSE_BYTES else None
-    )
+    if len(stream) > _MAX_UNIVERSE_BYTES:
+        return None
+    return {"ipc": base64.b64encode(stream).decode()}
 
 
 def _unpack_universe(stored: dict[str, Any]) -> pd.Index:
@@ -158,16 +176,16 @@ def _unpack_universe(stored: dict[str, Any]) -> pd.Index:
         return pd.RangeIndex(*stored["range"])
     table = pa.ipc.open_stream(base64.b64decode(stored["ipc"])).read_all()
     table.validate(full=True)
-    return arrow_values.from_arrow(table["label"].combine_chunks())
+    return _labels_from_arrow(table["label"].combine_chunks())
 
 
 def _pack_levels(dtype: SetDtype) -> list[dict[str, Any]]:
     """Return each list of level names, with the positions in the universe of those who have it."""
-    positions: dict[Names, list[int]] = {}
+    holders: dict[Names, list[int]] = {}
     for position, label in enumerate(dtype.universe):
         if label in dtype.levels:
-            positions.setdefault(dtype.levels[label], []).append(position)
-    return [{"names": names, "positions": places} for names, places in positions.items()]
+            holders.setdefault(dtype.levels[label], []).append(position)
+    return [{"names": names, "positions": places} for names, places in holders.items()]
 
 
 def _unpack_levels(stored: list[dict[str, Any]], universe: Any) -> LevelsByLabel:
@@ -178,6 +196,9 @@ def _unpack_levels(stored: list[dict[str, Any]], universe: Any) -> LevelsByLabel
             raise ValueError("The levels do not fit the universe.")
         levels |= dict.fromkeys(universe.take(entry["positions"]), names)
     return levels
+
+
+# Columns
 
 
 def is_arrow_grades(dtype: Any) -> bool:
@@ -210,5 +231,124 @@ def wrap(storage: Any, own: _Versioned, asked: pa.DataType | None) -> Any:
     return storage.cast(asked)
 
 
-pa.register_extension_type(GradeType(pa.float64(), b"{}"))
-pa.register_extension_type(SetType(pa.large_list(pa.large_string()), b"{}"))
+def label_bytes(dtype: SetDtype) -> float:
+    """Estimate how many bytes a member takes in Arrow."""
+    return dtype.arrow_universe.nbytes / max(len(dtype.universe), 1) + 8 * dtype.chain.graded
+
+
+def sets_to_arrow(sets: Sets, dtype: SetDtype, missing: Flags) -> pa.Array:
+    """Convert crisp sets to lists of labels, and graded ones to maps from label to degree."""
+    check_memory(
+        len(sets.codes) * label_bytes(dtype),
+        f"{sets.n:,} sets with {len(sets.codes):,} members as Arrow lists",
+        "Select fewer rows first, use .fca.to_parquet(path)",
+    )
+    members = pc.take(dtype.arrow_universe, sets.codes, boundscheck=False)
+    mask = pa.array(missing) if missing.any() else None
+    if not dtype.chain.graded:
+        return pa.LargeListArray.from_arrays(sets.offsets, members, mask=mask)
+    offsets, degrees = pa.array(sets.offsets, pa.int32()), dtype.chain.degrees[sets.ranks]
+    return pa.MapArray.from_arrays(offsets, members, degrees, mask=mask)
+
+
+def sets_from_arrow(array: Any, dtype: SetDtype) -> tuple[Sets, SetDtype, Flags]:
+    """Return the sets of an Arrow array, `dtype` widened to hold them, and the missing rows."""
+    if isinstance(array.type, SetType):
+        dtype = array.type.to_pandas_dtype()
+    lists, degrees = storage_of(array), None
+    if graded := pa.types.is_map(lists.type):
+        lists = _as_entries(lists)
+    members = pc.list_flatten(lists)
+    if graded:
+        members, values = members.flatten()
+        degrees = values.to_numpy()
+    codes, distinct = _factorize(members)
+    found = _labels_from_arrow(distinct)
+    universe = extend(dtype.universe, in_order(found))
+    codes = np.append(positions(universe, found), -1).astype(np.int32)[codes]
+    lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
+    sets, own = set_cells.from_codes(lengths, codes, universe, degrees)
+    common = dtype.common(own)
+    return common.chain.adopt(sets, own.chain), common, np.array(lists.is_null())
+
+
+def _as_entries(maps: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return maps as the lists of pairs that they are, since Arrow's list functions take no map."""
+    entries = pa.list_(maps.type.field(0))
+    return pa.chunked_array([chunk.view(entries) for chunk in maps.chunks], entries)
+
+
+# Labels
+
+
+def labels_to_arrow(labels: pd.Index) -> pa.Array:
+    """Convert labels to Arrow, and refuse those that would not come back as they are."""
+    try:
+        array = _convert(labels)
+        if labels.dtype != object or _labels_from_arrow(array).tolist() == labels.tolist():
+            return array
+    except (TypeError, ValueError, OverflowError, pa.ArrowException):
+        pass
+    one_of_each = list({type(label): label for label in labels[::-1]}.values())
+    raise TypeError(
+        f"Arrow cannot hold the labels {mention(one_of_each if one_of_each[1:] else labels)}. "
+        "They must be all strings, all integers, all dates or all of another simple type, and not "
+        "missing. Rename them first, as with df.rename(index=str, columns=str)."
+    )
+
+
+def _convert(labels: pd.Index) -> pa.Array:
+    if len(labels) == 0 and labels.dtype == object:
+        return pa.array([], pa.large_string())
+    if labels.hasnans or labels.inferred_type == "mixed-integer-float":
+        raise TypeError("missing or mixed labels")
+    if len(labels) and (fields := _fields(labels)):
+        arrays = [_convert(as_universe(values)) for values in fields.values()]
+        return pa.StructArray.from_arrays(arrays, list(fields))
+    array = pa.chunked_array(pa.array(labels.to_series())).combine_chunks()
+    if pa.types.is_nested(array.type) or isinstance(array.type, pa.BaseExtensionType):
+        if len(labels):
+            raise TypeError("nested labels")
+        return _convert(labels.astype(object))
+    if pa.types.is_timestamp(array.type) and array.type.unit == "s":  # Parquet has no seconds
+        return array.cast(pa.timestamp("ms", array.type.tz))
+    return array.cast(pa.large_string()) if pa.types.is_string(array.type) else array
+
+
+def _fields(labels: pd.Index) -> dict[str, Any]:
+    kind = type(labels[0])
+    if not issubclass(kind, (tuple, *_RECORDS)):
+        return {}
+    if not all(isinstance(label, kind) for label in labels):
+        raise TypeError("mixed labels")
+    if kind in _RECORDS:
+        return {name: [getattr(label, name) for label in labels] for name in _RECORDS[kind]}
+    return {str(i): values for i, values in enumerate(zip(*labels, strict=True))}
+
+
+def _labels_from_arrow(array: pa.Array) -> pd.Index:
+    """Return the labels that `labels_to_arrow` has converted."""
+    if not pa.types.is_struct(array.type):
+        return as_universe(pd.Index(array.to_pandas()))
+    names = tuple(field.name for field in array.type)
+    rows = zip(*map(_labels_from_arrow, array.flatten()), strict=True)
+    for kind, fields in _RECORDS.items():
+        if names == fields:
+            return pd.Index([kind(*row) for row in rows])
+    return as_universe(rows)
+
+
+def _factorize(array: pa.ChunkedArray) -> tuple[Any, pa.Array]:
+    """Return a code for each value, -1 where it is missing, and the distinct values."""
+    if pa.types.is_dictionary(array.type):  # each chunk may have a dictionary of its own
+        array = array.cast(array.type.value_type)
+    if len(array) == 0:
+        return np.empty(0, np.int32), pa.array([], array.type)
+    if not pa.types.is_struct(array.type):
+        encoded = pc.dictionary_encode(array).combine_chunks()
+        return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary
+    codes, present = np.zeros(len(array), np.int64), np.array(array.is_valid())
+    for field in array.flatten():
+        part, distinct = _factorize(field)
+        codes = pd.factorize(codes * (len(distinct) + 1) + part)[0]
+    return np.where(present, codes, -1), array.take(first_appearances(codes)).combine_chunks()

@@ -24,8 +24,8 @@ from fca_pandas.core._sets import CRISP, Sets
 from fca_pandas.runtime.checks import check_choice
 
 Logic: TypeAlias = Literal["goedel", "lukasiewicz", "at_least"]
-SignedRanks: TypeAlias = NDArray[np.int16]
-Connective: TypeAlias = Callable[[SignedRanks, SignedRanks, int], SignedRanks]
+_SignedRanks: TypeAlias = NDArray[np.int16]
+_Connective: TypeAlias = Callable[[_SignedRanks, _SignedRanks, int], _SignedRanks]
 
 MAX_STEPS = 254  # of a grade dtype, and of any chain that is mined
 _MAX_RANK = 0xFFFE
@@ -51,8 +51,8 @@ class Semantics:
     """
 
     name: Logic
-    tnorm: Connective
-    residuum: Connective
+    tnorm: _Connective
+    residuum: _Connective
     does_arithmetic: bool = False
     crisp_extents: bool = False
 
@@ -203,6 +203,11 @@ class Chain:
 
     def holds(self, degrees: Floats) -> Flags:
         return abs(self.degrees[self.round_up(degrees)] - degrees) <= _NOISE
+
+    def ranked(self, sets: Sets, ranks: NDArray[np.unsignedinteger]) -> Sets:
+        """Give the members of the sets these ranks in this chain, and drop those of rank 0."""
+        sets = sets.with_ranks(ranks, graded=self.graded)
+        return sets if ranks.all() else sets.where(ranks > 0)
 
     def adopt(self, sets: Sets, source: Chain) -> Sets:
         """Convert sets with ranks in `source` to sets with ranks in this chain, rounding up."""

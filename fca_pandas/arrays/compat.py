@@ -63,6 +63,9 @@ def from_spmatrix(matrix: Any, index: pd.Index, columns: pd.Index) -> pd.DataFra
     return frame_of(arrays, index, columns)
 
 
+# Four questions that only the call stack answers, since pandas has no hook for them
+
+
 def pandas_is_printing() -> bool:
     """Return whether the caller was called for cells that pandas will only print, by default.
 
@@ -72,13 +75,8 @@ def pandas_is_printing() -> bool:
     so acting on that could hand text to a user's own `np.asarray`. The caller's frame is certain:
     if pandas renames what is looked for here, the answer is no, and printing is only slower.
     """
-    frame = inspect.currentframe()
-    caller = frame and frame.f_back and frame.f_back.f_back
-    return (
-        caller is not None
-        and caller.f_code.co_qualname == "_ExtensionArrayFormatter._format_strings"
-        and caller.f_locals.get("fallback_formatter") is not None
-    )
+    frame = _pandas_frame("_format_strings", depth=2)
+    return frame is not None and frame.f_locals.get("fallback_formatter") is not None
 
 
 def pandas_is_replacing() -> bool:
@@ -115,8 +113,7 @@ def _pandas_frame(function: str, depth: int) -> FrameType | None:
     """Return the nearest of the `depth` frames above the caller that runs this pandas function."""
     frame = inspect.currentframe()
     for _ in range(depth + 1):
-        frame = frame.f_back if frame else None
-        if frame is None:
+        if frame is None or (frame := frame.f_back) is None:
             break
         module = frame.f_globals.get("__name__", "")
         if frame.f_code.co_name == function and module.startswith("pandas."):

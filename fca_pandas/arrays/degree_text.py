@@ -12,6 +12,9 @@ import re
 from collections.abc import Hashable, Mapping
 from typing import Any, Self, TypeAlias
 
+Names: TypeAlias = tuple[str, ...]  # of the degrees 0, 1/n, ..., 1
+LevelsByLabel: TypeAlias = Mapping[Hashable, Names]
+
 CROSSES = ("x", "X", "×", "✓", "✔")
 
 _BLANKS = ("", ".", "-", "–")
@@ -58,8 +61,7 @@ def parse_degree(text: str) -> float:
     return _WORDS[word] if word in _WORDS else parse_number(word)
 
 
-Names: TypeAlias = tuple[str, ...]  # of the degrees 0, 1/n, ..., 1
-LevelsByLabel: TypeAlias = Mapping[Hashable, Names]
+# Named levels
 
 
 class Level(float):
@@ -152,6 +154,9 @@ def levels_by_number(names: Names) -> dict[float, Level]:
         if not {"%", "/"} & set(level.name)
     ]
     return {number: level for number, level in numbered if not math.isnan(number)}
+
+
+# Two lists of names side by side
 
 
 def share_a_name(left: Names | None, right: Names | None) -> bool:

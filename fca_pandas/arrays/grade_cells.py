@@ -28,7 +28,7 @@ Grades: TypeAlias = NDArray[np.uint8]
 Rounding: TypeAlias = Literal["nearest", "down", "up"]
 
 MISSING = 255
-NO_DEGREE = -1.0  # what a value that names no cell is compared as
+_NO_DEGREE = -1.0  # what a value that names no cell is compared as
 
 
 class TwoReadingsError(ValueError):
@@ -95,7 +95,7 @@ def as_floats(values: Any, dtype: GradeDtype) -> Floats:
     elif _are_plainly_degrees(values, dtype):
         return np.asarray(values)
     elif values.dtype == object and dtype.levels:
-        values = _with_levels_as_names(values, dtype)
+        values = _with_levels_as_text(values, dtype)
     elif values.dtype == object and infer_dtype(values, skipna=False) == "floating":
         return np.asarray(values, np.float64)
     codes, distinct = pd.factorize(values)
@@ -122,7 +122,7 @@ def as_float(value: Any, dtype: GradeDtype) -> float:
 
 
 def as_keys(values: Iterable[Any], dtype: GradeDtype) -> Floats:
-    """Return the degrees of values that are looked for, and `NO_DEGREE` for those that name none.
+    """Return the degrees of values that are looked for, and `_NO_DEGREE` for those that name none.
 
     Looking for what no cell can hold is no error: it finds nothing.
     """
@@ -134,7 +134,7 @@ def as_keys(values: Iterable[Any], dtype: GradeDtype) -> Floats:
         foreign |= ~spelt & ((numbers < 0) | (numbers > 1))
         if spelt.any() and not (numbers % 1 > 0).any():  # the 0 in [0, 1, 2] is no degree
             foreign |= ~spelt & (numbers == 0)
-    degrees = np.full(len(keys), NO_DEGREE)
+    degrees = np.full(len(keys), _NO_DEGREE)
     degrees[~foreign] = _read_together(keys[~foreign].tolist(), dtype)
     return denoise(degrees)
 
@@ -146,18 +146,13 @@ def _can_be_read(value: Any, dtype: GradeDtype) -> bool:
     return False
 
 
-def _with_levels_as_names(values: Any, dtype: GradeDtype) -> NDArray[np.object_]:
+def _with_levels_as_text(values: Any, dtype: GradeDtype) -> NDArray[np.object_]:
     """Keep `pd.factorize` from taking a level for the plain number that it equals."""
     cells = np.asarray(values, object)
     if Level not in set(map(type, cells)):
         return cells
-    return object_array(_as_text(x, dtype) if type(x) is Level else x for x in cells)
-
-
-def _as_text(level: Level, dtype: GradeDtype) -> str:
-    """Spell the degree that a level has in `dtype` as a fraction, which no level can pass for."""
-    degree = _read_alone(level, dtype)
-    return f"{degree!r}/1"
+    # The degree is spelt as a fraction, which no level can pass for.
+    return object_array(f"{_read_alone(x, dtype)!r}/1" if type(x) is Level else x for x in cells)
 
 
 def _read_together(values: list[Any], dtype: GradeDtype) -> Floats:

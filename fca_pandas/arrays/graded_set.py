@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,23 @@ from fca_pandas.arrays.chain import Logic, as_numbers, denoise, format_degree, i
 from fca_pandas.arrays.degree_text import BelowLevel, Level
 from fca_pandas.arrays.labels import object_array
 
+_Result = TypeVar("_Result")
+
 _PLAIN_WORDS = re.compile(r"(?!True$|False$)[^\W\d][-\w .=<>≤≥%/]*")
+
+
+def _set_operator(
+    method: Callable[[GradedSet, GradedSet], _Result],
+) -> Callable[[GradedSet, object], _Result]:
+    """Let an operator of two graded sets take any set or mapping, and decline other values."""
+
+    @functools.wraps(method)
+    def operator(self: GradedSet, other: object) -> _Result:
+        if not isinstance(other, Mapping | Set):
+            return NotImplemented
+        return method(self, other if isinstance(other, GradedSet) else GradedSet(other))
+
+    return operator
 
 
 class GradedSet(Mapping[Any, float]):
@@ -128,50 +145,40 @@ class GradedSet(Mapping[Any, float]):
             return self._degrees == {label: degree for label, degree in other.items() if degree}
         return NotImplemented
 
-    def __le__(self, other: object) -> bool:
-        larger = _graded(other)
-        if larger is None:
-            return NotImplemented
-        return all(degree <= larger.degree(label) for label, degree in self.items())
+    @_set_operator
+    def __le__(self, other: GradedSet) -> bool:
+        return all(degree <= other.degree(label) for label, degree in self.items())
 
-    def __ge__(self, other: object) -> bool:
-        smaller = _graded(other)
-        return NotImplemented if smaller is None else smaller <= self
+    @_set_operator
+    def __ge__(self, other: GradedSet) -> bool:
+        return other <= self
 
-    def __lt__(self, other: object) -> bool:
-        larger = _graded(other)
-        if larger is None:
-            return NotImplemented
-        return self <= larger and self != larger
+    @_set_operator
+    def __lt__(self, other: GradedSet) -> bool:
+        return self <= other and self != other
 
-    def __gt__(self, other: object) -> bool:
-        smaller = _graded(other)
-        return NotImplemented if smaller is None else smaller < self
+    @_set_operator
+    def __gt__(self, other: GradedSet) -> bool:
+        return other < self
 
-    def __or__(self, other: object) -> GradedSet:
-        right = _graded(other)
-        if right is None:
-            return NotImplemented
-        pairs = ((k, max(self.degree(k), right.degree(k))) for k in (*self, *right))
-        return self._exact(self._logics | right._logics, pairs)
+    @_set_operator
+    def __or__(self, other: GradedSet) -> GradedSet:
+        pairs = ((k, max(self.degree(k), other.degree(k))) for k in (*self, *other))
+        return self._exact(self._logics | other._logics, pairs)
 
-    def __and__(self, other: object) -> GradedSet:
-        right = _graded(other)
-        if right is None:
-            return NotImplemented
-        pairs = ((k, min(v, right[k])) for k, v in self.items() if k in right)
-        return self._exact(self._logics | right._logics, pairs)
+    @_set_operator
+    def __and__(self, other: GradedSet) -> GradedSet:
+        pairs = ((k, min(v, other[k])) for k, v in self.items() if k in other)
+        return self._exact(self._logics | other._logics, pairs)
 
-    def __sub__(self, other: object) -> GradedSet:
-        right = _graded(other)
-        if right is None:
-            return NotImplemented
-        pairs = ((k, v) for k, v in self.items() if v > right.degree(k))
-        return self._exact(self._logics | right._logics, pairs)
+    @_set_operator
+    def __sub__(self, other: GradedSet) -> GradedSet:
+        pairs = ((k, v) for k, v in self.items() if v > other.degree(k))
+        return self._exact(self._logics | other._logics, pairs)
 
-    def __rsub__(self, other: object) -> GradedSet:
-        left = _graded(other)
-        return NotImplemented if left is None else left - self
+    @_set_operator
+    def __rsub__(self, other: GradedSet) -> GradedSet:
+        return other - self
 
     __ror__ = __or__
     __rand__ = __and__
@@ -194,10 +201,3 @@ def format_member(label: Hashable, degree: float = 1.0) -> str:
     if isinstance(degree, BelowLevel):
         return f"{label} [{format_degree(degree)} < {degree.next_name}]"
     return str(label) if degree == 1 else f"{label} [{format_degree(degree)}]"
-
-
-def _graded(other: object) -> GradedSet | None:
-    """Return any set or mapping as a graded set, and None for another value."""
-    if isinstance(other, GradedSet):
-        return other
-    return GradedSet(other) if isinstance(other, Mapping | Set) else None

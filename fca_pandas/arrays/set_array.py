@@ -19,15 +19,7 @@ from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray, no_default, take
 from pandas.api.types import is_integer, is_list_like, pandas_dtype
 
-from fca_pandas.arrays import (
-    arrow_types,
-    arrow_values,
-    compat,
-    labels,
-    set_cells,
-    set_keys,
-    set_text,
-)
+from fca_pandas.arrays import arrow_types, compat, labels, set_cells, set_keys, set_text
 from fca_pandas.arrays.chain import format_degree
 from fca_pandas.arrays.compat import CONTAINERS, as_key, check_writable
 from fca_pandas.arrays.degree_text import LevelsByLabel
@@ -41,6 +33,8 @@ from fca_pandas.core._sets import Sets
 from fca_pandas.runtime.parallel import check_union
 
 _FAR_LARGER = 2  # results that pass their source by this factor are not worth storing in its place
+_BATCH_SETS = 256
+_BATCH_MEMBERS = 1 << 22
 
 
 class Operator(Protocol):
@@ -105,10 +99,6 @@ class Pending(NamedTuple):
         return None
 
 
-_BATCH_SETS = 256
-_BATCH_MEMBERS = 1 << 22
-
-
 class _Contents:
     """What views of one array share. Its fields are replaced, never changed in place."""
 
@@ -143,11 +133,12 @@ class SetArray(ExtensionArray):
     @classmethod
     def from_arrow(cls, array: Any, dtype: SetDtype) -> SetArray:
         """Read our Arrow extension type in its own dtype, or plain lists or maps in `dtype`."""
-        return cls(*arrow_values.decode(array, dtype))
+        return cls(*arrow_types.sets_from_arrow(array, dtype))
 
     def __arrow_array__(self, type: pa.DataType | None = None) -> pa.Array:
         own = self.dtype.arrow_type  # before any extent is computed, as it may refuse the labels
-        return arrow_types.wrap(arrow_values.encode(self.sets, self.dtype, self.isna()), own, type)
+        storage = arrow_types.sets_to_arrow(self.sets, self.dtype, self.isna())
+        return arrow_types.wrap(storage, own, type)
 
     @classmethod
     def _from_sequence(cls, scalars: Any, *, dtype: Any = None, copy: bool = False) -> SetArray:
@@ -378,10 +369,7 @@ class SetArray(ExtensionArray):
 
     def _putmask(self, mask: Flags, value: Any) -> None:
         """Set the flagged rows to one cell, or to their own among a cell for each row."""
-        if set_cells.is_one_cell(value):
-            self[mask] = value
-        else:
-            self[mask] = self._one_for_each_row(value)[mask]
+        self[mask] = value if set_cells.is_one_cell(value) else self._one_for_each_row(value)[mask]
 
     def _where(self, mask: Flags, value: Any) -> SetArray:
         result = self.copy()
@@ -418,8 +406,7 @@ class SetArray(ExtensionArray):
     def copy(self) -> SetArray:
         return SetArray(self._contents.sets, self.dtype, self._contents.missing)
 
-    def __copy__(self) -> SetArray:
-        return self.copy()
+    __copy__ = copy
 
     def __deepcopy__(self, memo: dict[int, Any]) -> SetArray:
         return self.copy()  # all that the two share is never written to

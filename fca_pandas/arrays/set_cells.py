@@ -1,14 +1,15 @@
-"""The cells that users see, which are Python sets: checking and converting them, levels included.
+"""The cells that users see, which are Python sets, and the way between them and codes.
 
-A set column stores degrees only. Its dtype keeps, for each label that came from a column of named
-levels, the names of that column.
+The first part converts cells to `Sets` and back. The second checks the values that pandas hands to
+a column of sets. The third is about named levels: a column stores degrees only, and its dtype keeps
+the names for each label that came from a column of named levels.
 """
 
 import functools
 import itertools
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Set
+from collections.abc import Collection, Hashable, Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -23,17 +24,20 @@ from fca_pandas.arrays.chain import rank_degrees
 from fca_pandas.arrays.compat import arrays_of, frame_of
 from fca_pandas.arrays.degree_text import Level, LevelsByLabel, Names, as_member_degree, disagree
 from fca_pandas.arrays.grade_dtype import GradeDtype
-from fca_pandas.arrays.graded_set import GradedSet
+from fca_pandas.arrays.graded_set import GradedSet, format_member
 from fca_pandas.arrays.labels import object_array
 from fca_pandas.arrays.set_dtype import SetDtype
 from fca_pandas.core._garbage import collector_paused
 from fca_pandas.core._jit import Codes, Flags, Floats, Ints
-from fca_pandas.core._sets import CRISP, Sets, offsets_of
+from fca_pandas.core._sets import Sets, offsets_of
 from fca_pandas.runtime.limits import check_memory
 
 CELL_TYPES = (Set, Mapping, list, tuple, np.ndarray, ExtensionArray, pd.Index, range)
 
 _BYTES_PER_MEMBER = 50  # of a frozenset or dict, on average
+_WAYS_TO_SET = (
+    "Set one cell with df.at[row, column] = cell, and several with column.mask(flags, cell)."
+)
 
 
 def holds_sets(column: pd.Series) -> bool:
@@ -62,9 +66,8 @@ def encode(cells: Any) -> tuple[Sets, SetDtype, Flags]:
     sets, dtype = from_members(lengths, members, degrees)
     if degrees is not None:
         remembered = {cell._logics for cell in cells if type(cell) is GradedSet}
-        dtype = dtype.replace(
-            logics=frozenset().union(*remembered), levels=levels_among(members, degrees)
-        )
+        logics = frozenset().union(*remembered)
+        dtype = dtype.replace(logics=logics, levels=_levels_among(members, degrees))
     return sets, dtype, missing
 
 
@@ -72,9 +75,9 @@ def flatten(cells: Any) -> tuple[Ints, NDArray[Any], NDArray[np.object_] | None,
     """Return the cells' lengths, all their members, the degrees or None, and the missing rows."""
     if isinstance(cells, pd.arrays.NumpyExtensionArray):  # slow to iterate over
         cells = cells.to_numpy()
-    cells = labels.object_array(cells, len(cells))
+    cells = object_array(cells, len(cells))
     missing = pd.isna(cells)
-    cells[missing] = labels.object_array([()])
+    cells[missing] = object_array([()])
     kinds = set(map(type, cells))
     if not all(issubclass(kind, CELL_TYPES) for kind in kinds):
         row = next(i for i, cell in enumerate(cells) if not isinstance(cell, CELL_TYPES))
@@ -85,11 +88,11 @@ def flatten(cells: Any) -> tuple[Ints, NDArray[Any], NDArray[np.object_] | None,
     lengths = np.fromiter(map(len, cells), np.int64, len(cells))
     if kinds == {np.ndarray} and _are_alike(filled := cells[lengths > 0]):
         return lengths, np.concatenate(filled), None, missing
-    flat = labels.object_array(itertools.chain.from_iterable(cells), lengths.sum())
+    flat = object_array(itertools.chain.from_iterable(cells), lengths.sum())
     degrees = None
     if any(issubclass(kind, Mapping) for kind in kinds):
         nested = (cell.values() if isinstance(cell, Mapping) else [1] * len(cell) for cell in cells)
-        degrees = labels.object_array(itertools.chain.from_iterable(nested), len(flat))
+        degrees = object_array(itertools.chain.from_iterable(nested), len(flat))
     return lengths, flat, degrees, missing
 
 
@@ -126,8 +129,7 @@ def from_codes(
         return f"{label} has {value}, which is not a degree in [0, 1]."
 
     ranks, chain = rank_degrees(degrees, complaint)
-    sets = Sets.of(offsets, codes, ranks if chain.graded else CRISP)
-    return _tidy(sets if ranks.all() else sets.where(ranks > 0)), SetDtype(universe, chain)
+    return _tidy(chain.ranked(Sets.of(offsets, codes), ranks)), SetDtype(universe, chain)
 
 
 def _tidy(sets: Sets) -> Sets:
@@ -138,17 +140,27 @@ def _tidy(sets: Sets) -> Sets:
     return sets if rising.all() else sets.tidy()
 
 
-def member_labels(sets: Sets, dtype: SetDtype) -> list[Any]:
-    """Return the labels of all members, one set after another."""
+def _members(sets: Sets, dtype: SetDtype) -> list[Any]:
+    """Return all members, one set after another: labels, or pairs of a label and a degree."""
     if 8 * len(sets.codes) < len(dtype.universe):
-        return dtype.universe.take(sets.codes).tolist()
-    return dtype.objects[sets.codes].tolist()
+        members = dtype.universe.take(sets.codes).tolist()
+    else:
+        members = dtype.objects[sets.codes].tolist()
+    if not sets.graded:
+        return members
+    return list(zip(members, member_degrees(sets, dtype, members), strict=True))
 
 
 def member_degrees(sets: Sets, dtype: SetDtype, members: Iterable[Any]) -> Iterable[float]:
     """Return the degrees of graded sets in a row, which know their names if `members` have any."""
     degrees = dtype.chain.degrees[sets.ranks].tolist()
     return named_degrees(members, degrees, dtype.levels)
+
+
+def member_texts(sets: Sets, dtype: SetDtype) -> list[str]:
+    """Spell all members as a frame prints them, one set after another."""
+    members = _members(sets, dtype)
+    return list(itertools.starmap(format_member, members) if sets.graded else map(str, members))
 
 
 def decode(sets: Sets, dtype: SetDtype) -> NDArray[np.object_]:
@@ -158,17 +170,12 @@ def decode(sets: Sets, dtype: SetDtype) -> NDArray[np.object_]:
         f"{sets.n:,} Python sets with {len(sets.codes):,} members",
         "Select fewer rows first, use the column's .fca methods",
     )
-    members = member_labels(sets, dtype)
-    build: Callable[[Any], Any] = frozenset
-    if dtype.chain.graded:
-        members = list(zip(members, member_degrees(sets, dtype, members), strict=True))
-        build = functools.partial(GradedSet._exact, dtype.logics)
+    members = _members(sets, dtype)
+    build = functools.partial(GradedSet._exact, dtype.logics) if dtype.chain.graded else frozenset
     offsets = sets.offsets.tolist()
-    members_by_set = map(
-        operator.getitem, itertools.repeat(members), map(slice, offsets, offsets[1:])
-    )
+    members_by_set = map(members.__getitem__, map(slice, offsets, offsets[1:]))
     with collector_paused():
-        return labels.object_array(map(build, members_by_set), sets.n)
+        return object_array(map(build, members_by_set), sets.n)
 
 
 def explode(sets: Sets, dtype: SetDtype) -> tuple[Any, Ints]:
@@ -182,10 +189,7 @@ def explode(sets: Sets, dtype: SetDtype) -> tuple[Any, Ints]:
     indexer[filled] = np.arange(len(sets.codes)) if sets.graded else sets.codes
     members: Any = dtype.universe.array
     if sets.graded:
-        members = member_labels(sets, dtype)
-        members = labels.object_array(
-            zip(members, member_degrees(sets, dtype, members), strict=True)
-        )
+        members = object_array(_members(sets, dtype))
     elif not filled.all() and dtype.universe.dtype.kind in "iub":
         members = dtype.objects  # NaN would make floats of them
     elif isinstance(members, pd.arrays.NumpyExtensionArray) and members.dtype.name != "str":
@@ -199,10 +203,6 @@ def explode(sets: Sets, dtype: SetDtype) -> tuple[Any, Ints]:
 # `fillna` read a dict as values by row label, which leaves NaN in every row. The array sees only
 # what is left of the user's value, and cannot tell that from a value that was meant so. It
 # therefore refuses whatever may be such a remnant, and names the spelling that has one reading.
-
-_WAYS_TO_SET = (
-    "Set one cell with df.at[row, column] = cell, and several with column.mask(flags, cell)."
-)
 
 
 def is_missing(value: object) -> bool:
@@ -278,6 +278,9 @@ def check_not_label(value: object, dtype: SetDtype) -> None:
     )
 
 
+# Named levels
+
+
 def levels_of(table: pd.DataFrame | pd.Series) -> LevelsByLabel:
     """Return the names of the levels of each attribute of a cross table or a column of sets."""
     if isinstance(table, pd.Series):
@@ -289,7 +292,7 @@ def levels_of(table: pd.DataFrame | pd.Series) -> LevelsByLabel:
     }
 
 
-def levels_among(members: Iterable[Hashable], degrees: Collection[object]) -> LevelsByLabel:
+def _levels_among(members: Iterable[Hashable], degrees: Collection[object]) -> LevelsByLabel:
     """Return the names that the degrees of these members bring with them, where those agree."""
     if Level not in set(map(type, degrees)):
         return {}
@@ -325,7 +328,7 @@ def in_degrees(given: Any, levels: LevelsByLabel) -> Any:
     if not levels:
         return given
     if isinstance(given, GradedSet):
-        check_agreement(levels_among(given, list(given.values())), levels)
+        check_agreement(_levels_among(given, list(given.values())), levels)
         return given
     if isinstance(given, Mapping):
         return dict(zip(given, _read_values(given.items(), levels), strict=True))
@@ -342,7 +345,7 @@ def _series_in_degrees(given: pd.Series, levels: LevelsByLabel) -> pd.Series:
         return given
     if given.dtype == object and any(isinstance(cell, Mapping) for cell in given):
         cells = object_array(in_degrees(cell, levels) for cell in given)
-    elif any(label in levels for label in given.index) and all(map(pd.api.types.is_scalar, given)):
+    elif any(label in levels for label in given.index) and all(map(is_scalar, given)):
         cells = object_array(_read_values(given.items(), levels))
     else:
         return given

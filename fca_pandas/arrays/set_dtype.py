@@ -13,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionDtype, register_extension_dtype
 
-from fca_pandas.arrays import arrow_values, labels
+from fca_pandas.arrays import labels
 from fca_pandas.arrays.chain import BINARY, Chain, Logic, check_logic, denoise, is_degree
 from fca_pandas.arrays.degree_text import LevelsByLabel, merge_levels
 from fca_pandas.arrays.graded_set import GradedSet
@@ -54,6 +54,7 @@ class SetDtype(ExtensionDtype):
     dtype: set
     """
 
+    na_value = pd.NA
     _metadata = ("universe", "chain", "logics", "closed", "levels", "agreements")
 
     # Only in functional dependencies, whose members are columns on which rows agree: whether
@@ -108,10 +109,6 @@ class SetDtype(ExtensionDtype):
     def type(self) -> type[Any]:
         return GradedSet if self.chain.graded else frozenset
 
-    @property
-    def na_value(self) -> Any:
-        return pd.NA
-
     @functools.cached_property
     def objects(self) -> NDArray[np.object_]:
         """The universe as Python objects, which all cells then share."""
@@ -119,7 +116,10 @@ class SetDtype(ExtensionDtype):
 
     @functools.cached_property
     def arrow_universe(self) -> pa.Array:
-        return arrow_values.to_arrow(self.universe)
+        """The universe in Arrow. It is kept, since a column is written in many parts."""
+        from fca_pandas.arrays.arrow_types import labels_to_arrow
+
+        return labels_to_arrow(self.universe)
 
     @functools.cached_property
     def arrow_type(self) -> SetType:
@@ -198,11 +198,8 @@ class SetDtype(ExtensionDtype):
         return hash((len(self.universe), self.chain, self.logics, self.closed))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return (
-            SetDtype,
-            (self.universe, self.chain, None, self.closed, self.levels),
-            {"logics": self.logics, "agreements": self.agreements},
-        )
+        arguments = (self.universe, self.chain, None, self.closed, self.levels)
+        return SetDtype, arguments, {"logics": self.logics, "agreements": self.agreements}
 
     def __repr__(self) -> str:
         details = [f"[{labels.mention(self.universe)}]"]

@@ -4,7 +4,7 @@ import contextlib
 import contextvars
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,18 +17,12 @@ from fca_pandas.core._sets import Sets
 from fca_pandas.runtime.progress import notebook_shell
 
 _ESCAPES = str.maketrans({"\n": "\\n", "\t": "\\t", "\r": "\\r"})
-_SMALL = 8  # members
+_PANDAS_WIDTH = 50  # the default of display.max_colwidth
+_LONGEST_CELL = 400  # in a notebook's tables
+
+# If this width is set, only the first `_SMALL` members of a set may take up more.
+_SMALL = 8
 _width_of_large_sets = contextvars.ContextVar[int | None]("width_of_large_sets", default=None)
-
-
-@contextlib.contextmanager
-def small_sets_whole(width: int) -> Iterator[None]:
-    """Let only the first few members of a set take up more than `width` characters."""
-    token = _width_of_large_sets.set(width)
-    try:
-        yield
-    finally:
-        _width_of_large_sets.reset(token)
 
 
 def display_width() -> int | None:
@@ -41,10 +35,10 @@ def format_sets(sets: Sets, dtype: SetDtype, width: int | None) -> list[str]:
     """Return each set as text, with as many members as fit into `width`."""
     lengths = sets.lengths.tolist()
     if width is not None:
-        sets = Sets.concat([_head(sets.slice(i, i + 1), width) for i in range(sets.n)])
-    members = set_cells.member_labels(sets, dtype)
-    degrees = set_cells.member_degrees(sets, dtype, members) if sets.graded else itertools.repeat(1)
-    texts = list(map(format_member, members, degrees))
+        shown = width // 2 + 1  # no more can fit, as each has a comma and a space after it
+        parts = (sets.slice(i, i + 1) for i in range(sets.n))
+        sets = Sets.concat([Sets.single(part.codes[:shown], part.ranks[:shown]) for part in parts])
+    texts = set_cells.member_texts(sets, dtype)
     spans = zip(itertools.pairwise(sets.offsets), lengths, strict=True)
     return [_abbreviate(texts[start:stop], total, width) for (start, stop), total in spans]
 
@@ -61,10 +55,6 @@ def format_cell(cell: Any, dtype: SetDtype, width: int | None) -> str:
     return _abbreviate(texts, len(cell), width)
 
 
-def _head(single: Sets, width: int) -> Sets:
-    return Sets.single(single.codes[: width // 2 + 1], single.ranks[: width // 2 + 1])
-
-
 def _abbreviate(texts: Sequence[str], total: int, width: int | None) -> str:
     narrow = _width_of_large_sets.get() or width
     for shown in range(len(texts), -1, -1):
@@ -77,9 +67,6 @@ def _abbreviate(texts: Sequence[str], total: int, width: int | None) -> str:
 
 
 # In a notebook's tables. A frame without a column of sets is left alone.
-
-_PANDAS_WIDTH = 50  # the default of display.max_colwidth
-_LONGEST_CELL = 400
 
 
 def register_with_notebook() -> None:
@@ -109,5 +96,6 @@ def frame_html(
             # A cell of an HTML table wraps, so it has room. A width that the user has set holds.
             if pd.get_option("display.max_colwidth") == _PANDAS_WIDTH:
                 settings.enter_context(pd.option_context("display.max_colwidth", _LONGEST_CELL))
-                settings.enter_context(small_sets_whole(_PANDAS_WIDTH - 2))
+                token = _width_of_large_sets.set(_PANDAS_WIDTH - 2)
+                settings.callback(_width_of_large_sets.reset, token)
         return usual(frame)

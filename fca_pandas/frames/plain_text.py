@@ -13,17 +13,9 @@ from pandas.api.types import infer_dtype
 from fca_pandas.arrays.arrow_types import restore_grades
 from fca_pandas.arrays.compat import as_text, frame_of
 from fca_pandas.arrays.grade_dtype import GradeDtype
-from fca_pandas.arrays.graded_set import format_member
 from fca_pandas.arrays.labels import object_array
 from fca_pandas.arrays.set_array import SetArray
-from fca_pandas.arrays.set_cells import (
-    CELL_TYPES,
-    holds_sets,
-    is_arrow_sets,
-    member_degrees,
-    member_labels,
-)
-from fca_pandas.arrays.set_dtype import SetDtype
+from fca_pandas.arrays.set_cells import CELL_TYPES, holds_sets, is_arrow_sets, member_texts
 from fca_pandas.core._jit import Flags
 from fca_pandas.core._sets import CRISP, Sets
 from fca_pandas.runtime.limits import check_memory
@@ -106,7 +98,7 @@ def _joined(array: SetArray, sep: str) -> pa.Array:
     keys = sets.codes.astype(np.int64) << 16 | sets.ranks if sets.graded else sets.codes
     positions, distinct = pd.factorize(keys)
     codes, ranks = (distinct >> 16, distinct & 0xFFFF) if sets.graded else (distinct, CRISP)
-    spelled = _spell(Sets.single(codes, ranks), array.dtype)
+    spelled = pa.array(member_texts(Sets.single(codes, ranks), array.dtype), pa.large_string())
     member_bytes = pc.binary_length(spelled).to_numpy() + 8  # with the offset of each
     check_memory(
         2 * int(np.bincount(positions) @ member_bytes) + len(keys) * len(sep),
@@ -117,15 +109,6 @@ def _joined(array: SetArray, sep: str) -> pa.Array:
         sets.offsets, spelled.take(positions), mask=pa.array(array.isna())
     )
     return pc.binary_join(members, pa.scalar(sep, pa.large_string()))
-
-
-def _spell(members: Sets, dtype: SetDtype) -> pa.Array:
-    """Spell each member as a frame prints it."""
-    labels = member_labels(members, dtype)
-    if not members.graded:
-        return pa.array(map(str, labels), pa.large_string())
-    degrees = member_degrees(members, dtype, labels)
-    return pa.array(map(format_member, labels, degrees), pa.large_string())
 
 
 def are_formulas(texts: pa.Array) -> Flags:

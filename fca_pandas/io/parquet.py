@@ -16,8 +16,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from fca_pandas.arrays import arrow_values
-from fca_pandas.arrays.arrow_types import GradeType, SetType
+from fca_pandas.arrays.arrow_types import GradeType, SetType, label_bytes, labels_to_arrow
 from fca_pandas.arrays.graded_set import GradedSet
 from fca_pandas.arrays.labels import as_universe, mention
 from fca_pandas.arrays.set_array import SetArray
@@ -112,7 +111,7 @@ def _row_groups(frame: pd.DataFrame) -> Iterator[tuple[int, int]]:
     nbytes = np.full(len(frame), max(size / _GROUP_ROWS, frame.shape[1] / 8))
     for _, column in frame.select_dtypes(exclude=["number", "bool"]).items():
         if isinstance(array := column.array, SetArray):
-            nbytes += array.lengths * arrow_values.label_bytes(array.dtype)
+            nbytes += array.lengths * label_bytes(array.dtype)
     starts = np.flatnonzero(np.diff(nbytes.cumsum() // size, prepend=-1))
     return itertools.pairwise([*starts.tolist(), len(frame)])
 
@@ -145,7 +144,7 @@ def _holds_plain_sets(column: pd.Series) -> bool:
 def _storable_axis(axis: pd.Index) -> pd.Index:
     if axis.dtype != object or isinstance(axis, pd.MultiIndex):
         return axis
-    arrow_values.to_arrow(as_universe(axis.dropna()))
+    labels_to_arrow(as_universe(axis.dropna()))
     return _tuples_as_levels(axis)
 
 
