@@ -9,12 +9,15 @@ import re
 from typing import TypeAlias
 
 import numpy as np
+import pyarrow.compute as pc
 
 from fca_pandas.arrays.set_array import SetArray
+from fca_pandas.io.records import Records
 
 Rows: TypeAlias = list[list[str]]
 
-JOINED_SAMPLE = 1000  # the baskets in which joined items are looked for
+SAMPLE = 1000  # the lines whose labels are looked at
+_MISSED_RECURRENCES = 6  # so many labels that keep to one column are hardly ever chance
 
 _DIGITS = re.compile(r"\d+")
 _NUMBER = re.compile(r"-?\d[\d.]*")
@@ -59,7 +62,8 @@ def first_line(
     """Doubt a first line that names the columns, or that is a stranger among the other lines.
 
     `key` is the column of ids. The line `shares` an item with another or not, and `any_share` says
-    whether any two lines do. Strangers are let pass in a file that is `quoted` as arules' are.
+    whether any two lines do. Lines that are all `quoted` and yet differ in width come from a writer
+    of baskets, such as arules, and not of tables. Those write no header, so a stranger is let pass.
     """
     first, leads = rows[0], [_cell(row, key or 0) for row in rows]
     numbers = _DIGITS.findall(" ".join(first))
@@ -71,7 +75,8 @@ def first_line(
     starts_anew = shape(leads[0]) not in map(shape, leads[1:])
     is_remark = starts_anew and first[0].startswith(("#", "@", "%"))
     is_stranger = not shares and (any_share or is_numbered if key is None else starts_anew)
-    if len(rows) < 2 or not (is_header or (not quoted and (is_remark or is_stranger))):
+    has_no_header = quoted and not _have_one_width(rows)
+    if len(rows) < 2 or not (is_header or ((is_remark or is_stranger) and not has_no_header)):
         return ""
     return (
         f"Line {line} may be a title or a header: {first[:6]}. Pass header=True if the file has a "
@@ -91,11 +96,11 @@ def below_header(ids: list[str], line: int) -> str:
     )
 
 
-def columns(rows: Rows, positions: list[int], nameless: bool) -> str:
-    """Doubt a column that numbers the lines, counts their items, or has codes unlike the items.
+def columns(rows: Rows, positions: list[int], nameless: bool, items: Records) -> str:
+    """Doubt a column that numbers or names the lines, or counts their items.
 
     `positions` gives the place of each column in the file. The header may leave the first one
-    `nameless`, as it does above an index.
+    `nameless`, as it does above an index. `items` are the cells of all lines, without blanks.
     """
     found = [0] if nameless and rows else []
     for part in rows, rows[1:]:  # the first line may be a header
@@ -103,9 +108,11 @@ def columns(rows: Rows, positions: list[int], nameless: bool) -> str:
             numbered = len(part) > 2 and count_up([row[0] for row in part])
             found += [0] if numbered or _starts_with_keys(part) else []
             found += _sizes(part)
+    edges = (0, -1) if _have_one_width(rows) else (0,)
+    found += [j for j in _columns_apart(items) if j in edges and all(row[j] for row in rows if row)]
     if not found:
         return ""
-    cells = [_cell(row, found[0]) for row in rows[:4]]
+    cells = [_cell(row, found[0]) for row in rows[:4] if row]
     return (
         f"Column {positions[found[0]]} may hold no items: {cells}. Pass the columns of ids as "
         "id_column=, with format='single' and item_column= if each line holds one item, and all "
@@ -119,6 +126,31 @@ def _starts_with_keys(rows: Rows) -> bool:
     if not _are_codes(first) or "=" in first[0]:
         return False
     return any(shape(cell) != shape(first[0]) for row in rows for cell in row if cell)
+
+
+def _columns_apart(items: Records) -> list[int]:
+    """Return 0 if the first cells of the lines have labels of their own, and -1 if the last have.
+
+    An item that starts one basket stands further on in another, but a name or an id never does.
+    That counts only if labels recur so often that several of these should have, and not for labels
+    such as `age=3`, which keep to their column by nature. A last column must not repeat a label.
+    """
+    offsets = np.unique(items.offsets[: SAMPLE + 1])  # an empty line repeats an offset
+    has_several = np.diff(offsets) > 1
+    if has_several.sum() < _MISSED_RECURRENCES:
+        return []
+    encoded = pc.dictionary_encode(items.texts[: offsets[-1]])
+    codes = encoded.indices.to_numpy()
+    counts = np.bincount(codes)
+    share_recurring = np.mean(counts[codes] > 1)
+    first, last = codes[offsets[:-1]], codes[offsets[1:] - 1]
+    found = []
+    for column, cells, counts_here in (0, first, np.bincount(first)[first]), (-1, last, 1):
+        is_apart = (counts[cells] == counts_here).all()
+        is_telling = len(np.unique(cells[has_several])) * share_recurring >= _MISSED_RECURRENCES
+        if is_apart and is_telling and "=" not in encoded.dictionary[cells[0]].as_py():
+            found.append(column)
+    return found
 
 
 def _sizes(rows: Rows) -> list[int]:
@@ -163,7 +195,7 @@ def joined(baskets: SetArray, spaces: bool) -> str:
     """Doubt baskets of one cell each, if a cell holds a separator, which `spaces` may be too."""
     if baskets.lengths.max(initial=0) != 1:
         return ""
-    labels = baskets.dtype.universe[np.unique(baskets[:JOINED_SAMPLE].sets.codes)].tolist()
+    labels = baskets.dtype.universe[np.unique(baskets[:SAMPLE].sets.codes)].tolist()
     if found := next(filter(_PRINTED.fullmatch, labels), None):
         advice = "Parse such a column in pandas, or save baskets with .fca.to_transactions()."
     elif found := next((x for x in labels if _LIST.search(x) or (spaces and " " in x)), None):

@@ -187,9 +187,9 @@ def _read(data: bytes, layout: _Layout) -> pd.Series:
     )
     if b"{" in data and _is_printed(page.top.head(3)[0], layout):
         return _read_printed(data, layout)
-    # We and arules put every cell in quotes, and write neither a header nor blank cells.
+    # We and arules put every cell in quotes, and write no blank cells.
     quoted = bool(page.top.quoted.all() and texts.are_filled(page.top.texts).all())
-    header, start = _find_header(page, layout, quoted)
+    header, start = _find_header(page, layout)
     found = (_split_table if layout.is_table else _split_lines)(page, header, start, layout)
     by_line = _sets_by_line(found.items, layout.item_sep)
     baskets, index = by_line, _index(found)
@@ -245,12 +245,12 @@ def _layout_doubts(
         rows = [["" if x in missing else x for j, x in enumerate(r) if j in kept] for r in top]
         if layout.ignore_columns is None and not is_fimi:
             nameless = found.names[:1] == [""] and 0 in kept
-            yield doubts.columns(rows, found.columns, nameless)
+            yield doubts.columns(rows, found.columns, nameless, found.items)
         if layout.na_values is None:
             yield doubts.cells(rows)
 
 
-def _find_header(page: Page, layout: _Layout, quoted: bool) -> tuple[int | None, int]:
+def _find_header(page: Page, layout: _Layout) -> tuple[int | None, int]:
     """Return the position of the header if there is one, and that of the first line of data.
 
     Without `skip`, a title may stand above a header that is chosen by name, and above any table.
@@ -267,12 +267,12 @@ def _find_header(page: Page, layout: _Layout, quoted: bool) -> tuple[int | None,
     else:
         at = delimited.title_rows(rows, places) if titled and layout.is_table else 0
     ids = [row[0] for row in rows]
-    is_usual = not quoted and _is_usual_header(rows[at]) and ids[at] not in ids[at + 1 :]
+    is_usual = _is_usual_header(rows[at]) and ids[at] not in ids[at + 1 :]
     if layout.header or layout.names or is_usual:
         return places[at], places[at] + 1
     # Above data, only a line without a separator can be a title, and only if it is unlike an id.
     titles = (len(row) == 1 and doubts.shape(row[0]) != doubts.shape(ids[at]) for row in rows[:at])
-    return None, places[at] if at and not quoted and all(titles) else 0
+    return None, places[at] if at and all(titles) else 0
 
 
 def _is_usual_header(names: list[str]) -> bool:
@@ -486,12 +486,21 @@ def write_transactions(
     if len(awkward := labels[texts.matching(spelled, misread)]):
         _warn(f"arules' read.transactions drops or changes the labels {mention(awkward)}.")
     written = lines.to_pylist()
-    try:
-        top = "\n".join(written[: doubts.JOINED_SAMPLE]).encode()
-        _read(top, _Layout(format, id_column=0 if ids else None, ending=files.ending(path)))
-    except ValueError:  # see _LITERAL; arules passes over the blank cell
-        written = [line and line + sep for line in written]
+    layout = _Layout(format, id_column=0 if ids else None, ending=files.ending(path))
+    if not _opens_unaided(written[: doubts.SAMPLE], layout):
+        written = [line and line + sep for line in written]  # see _LITERAL; arules ignores it
     files.write_lines(path, written)
+
+
+def _opens_unaided(lines: list[str], layout: _Layout) -> bool:
+    """Tell whether our lines raise no doubt, and the first does not pass for a header."""
+    if layout.is_table and lines and _is_usual_header(lines[0].split('"')[1::2]):
+        return False
+    try:
+        _read("\n".join(lines).encode(), layout)
+    except ValueError:
+        return False
+    return True
 
 
 def _warn(message: str) -> None:

@@ -17,6 +17,8 @@ import fca_pandas as fca
 BASKETS = [{"oat milk", "tea", "jam"}, {"tea"}, {"jam", "tea"}]
 LINES = "oat milk,tea,jam\ntea\njam,tea\n"
 PAIRS = "1,oat milk\n2,tea\n1,tea\n3,jam\n1,jam\n3,tea\n"
+NAMED_PAIRS = PAIRS.replace("1", "Ann").replace("2", "Bob").replace("3", "Cy")
+NAMES = [first + last for first in "BDJ" for last in "aeio"]
 PADDED = pd.DataFrame([["oat milk", "tea", "jam"], ["tea", None, None], ["jam", "tea", None]])
 SIZED = "Item(s),Item 1,Item 2,Item 3\n3,oat milk,tea,jam\n1,tea,,\n2,jam,tea,\n"
 NUMBERS = [{"11", "26", "36"}, {"26"}, {"36", "26"}]
@@ -64,6 +66,7 @@ def follow_advice(text, layout, **options):
         ("n,a,b,c\n3,oat milk,tea,jam\n1,tea,,\n2,jam,tea,\n", {"ignore_columns": "n"}),
         (PAIRS, SINGLE),
         ("order,item\n" + PAIRS, SINGLE),
+        (re.sub(r"[^,\n]+", r'"\g<0>"', "customer,item\n" + PAIRS), SINGLE),
         ("Member_number,itemDescription\n" + PAIRS, SINGLE),
         (("Sales,\n,\norder,item\n" + PAIRS).replace("\n", ",\n"), SINGLE),
         ("Sales\nOrder ID,Product\n" + PAIRS, SINGLE),
@@ -126,6 +129,7 @@ def test_ordinary_files_open(text, options):
         ("Sales\nshopper,article\n" + PAIRS, SINGLE, HEADER | {"skip": 1}),
         ("Sales,\n,\n" + PAIRS, SINGLE, TITLE | {"skip": 2}),
         (re.sub(r"[^,\n]+", r'"\g<0>"', "id,sku\n" + PAIRS), SINGLE, HEADER),
+        (re.sub(r"[^,\n]+", r'"\g<0>"', "who,what\n" + NAMED_PAIRS), SINGLE, HEADER),
         ("order,item\nno.,name\n" + PAIRS, SINGLE, TITLE | {"skip": 2}),
         ("till,sku\n-,text\n" + PAIRS, SINGLE | HEADER, TITLE | {"skip": 2}),
         ('"oat milk,tea,jam"\ntea\n"jam,tea"\n', {}, COMMAS),
@@ -155,6 +159,32 @@ def test_the_advice_of_a_refusal_gives_the_baskets(text, options, layout):
 )
 def test_the_advice_for_numbered_items(text, options, layout):
     assert follow_advice(text, layout, **options).tolist() == NUMBERS
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_names_before_the_items_are_not_taken_for_items(quoting):
+    text = padded(BASKETS * 4).set_axis(NAMES).to_csv(header=False, quoting=quoting)
+    assert follow_advice(text, IDS).to_dict() == dict(zip(NAMES, BASKETS * 4))
+
+
+def test_a_long_table_with_names_is_not_taken_for_baskets_of_two():
+    text = "".join(f"{name},{x}\n" for name, basket in zip(NAMES, BASKETS * 4) for x in basket)
+    assert follow_advice(text, SINGLE).tolist() == BASKETS * 4
+
+
+def test_names_after_the_items_are_not_taken_for_items():
+    text = padded(BASKETS * 4).assign(name=NAMES).to_csv(index=False)
+    assert follow_advice(text, HEADER | {"id_column": 3}).to_dict() == dict(zip(NAMES, BASKETS * 4))
+
+
+def test_scaled_labels_keep_to_their_columns_without_a_doubt():
+    baskets = [[f"town={town}", f"sex={sex}"] for town in "abcdefghij" for sex in "fm"]
+    assert read("\n".join(map(",".join, baskets))).tolist() == list(map(set, baskets))
+
+
+def test_a_quoted_header_above_full_rows_is_not_taken_for_a_basket():
+    text = '"V1","V2"\n"jam","tea"\n"tea","rye"\n'
+    assert follow_advice(text, HEADER).tolist() == [{"jam", "tea"}, {"tea", "rye"}]
 
 
 def test_a_title_is_noticed_among_rare_baskets():
@@ -297,14 +327,26 @@ def random_baskets(draw, labels=LABELS):
     return draw(st.lists(st.frozensets(items, max_size=4), min_size=1, max_size=6).filter(any))
 
 
-def assert_equal_or_refused(text, expected, **options):
+def baskets_in_cells(text, sep, long, header):
+    """The baskets of the table that `csv` finds, which is one that gives these very bytes."""
+    rows = list(csv.reader(io.StringIO(text), delimiter=sep))[header:]
+    rows = [[cell.strip() for cell in row] for row in rows]  # without quotes, blanks are padding
+    if not long:
+        return [set(row) - {""} for row in rows]
+    ids = dict.fromkeys(row[0] for row in rows if any(row))
+    return [{x for row in rows if row[0] == key for x in row[1:] if x} for key in ids]
+
+
+def assert_equal_or_refused(text, expected, long):
     """Without arguments, only a file that other baskets give too may be read as those."""
     try:
-        found = read(text, **options).tolist()
+        found = read(text, **SINGLE if long else {}).tolist()
     except ValueError:
         return
-    literal = {"header": False, "ignore_columns": [], "na_values": [], "item_sep": False}
-    assert found == expected or found == read(text, **options, **literal).tolist()
+    has_hint = re.match(r"sep=\W\n", text) is not None  # as Excel names the separator
+    separators = text[4] if has_hint else ",;\t| "
+    readings = [baskets_in_cells(text, sep, long, has_hint) for sep in separators]
+    assert found == expected or found in readings
 
 
 @given(random_baskets(), st.sampled_from(["basket", "ids", "single"]), SEPARATORS | st.just(" "))
@@ -376,7 +418,7 @@ def test_what_pandas_writes(baskets, long, index, header, quoting, sep):
         layout |= {"id_column": 0 if index else None, "ignore_columns": []}
     text = frame.to_csv(sep=sep, index=index, header=header, quoting=quoting)
     assert read(text, **layout).tolist() == baskets
-    assert_equal_or_refused(text, baskets, **SINGLE if long else {})
+    assert_equal_or_refused(text, baskets, long)
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
