@@ -18,7 +18,6 @@ from fca_pandas.arrays.degree_text import CROSSES
 from fca_pandas.arrays.grade_dtype import GradeDtype
 from fca_pandas.arrays.inputs import ArrowData, ChainLike, TableLike, as_pandas
 from fca_pandas.arrays.set_array import SetArray
-from fca_pandas.arrays.set_cells import holds_sets
 from fca_pandas.association.constraints import Request
 from fca_pandas.association.rules import RuleKind
 from fca_pandas.context import cells
@@ -29,7 +28,6 @@ from fca_pandas.frames.schema import MEASURES, has_sets, holds_numbers
 from fca_pandas.io.files import File, replacing
 from fca_pandas.io.parquet import is_sparse_context, one_column, write_parquet
 from fca_pandas.plotting import latex
-from fca_pandas.plotting.scene import FONT_SIZE, Scene
 from fca_pandas.runtime.checks import check_choice
 
 OtherSets: TypeAlias = ArrowData | ExtensionArray
@@ -164,10 +162,6 @@ def context_of(
     if message := misuse(table):
         raise ValueError(message)
     return cells.context_of(table, logic, chain, *given)
-
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 class TableAccessor(Accessor[Data]):
@@ -314,17 +308,8 @@ class ResultAccessor(TableAccessor[pd.DataFrame]):
         \bottomrule
         \end{tabular}
         """
-        frame = self._data
-        set_columns = [len(column) > 0 and holds_sets(column) for _, column in frame.items()]
-        columns = latex.result_columns(frame, set_columns, index, precision, max_members)
+        columns = latex.result_columns(self._data, index, precision, max_members)
         return deliver(latex.table(columns, caption, label, longtable, standalone), path)
-
-
-def draw_scene(scene: Scene, ax: Axes | None, fontsize: float = FONT_SIZE) -> Axes:
-    """Draw a scene with matplotlib."""
-    from fca_pandas.plotting.canvas import draw  # it imports matplotlib, which the scene required
-
-    return draw(scene, ax, fontsize)
 
 
 def deliver(text: str, path: File | None) -> str | None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 import numpy as np
 import pandas as pd
 
-from fca_pandas.accessors.base import ResultAccessor, check_rule_request, deliver, draw_scene
+from fca_pandas.accessors.base import ResultAccessor, check_rule_request, deliver
 from fca_pandas.arrays.inputs import ColumnLike, ConceptLike, ConceptsLike, OneSet, as_pandas
 from fca_pandas.arrays.labels import mention
 from fca_pandas.association import exchange
@@ -23,7 +23,7 @@ from fca_pandas.lattice import bounds
 from fca_pandas.lattice.concepts import names_one, row_of, rows_of
 from fca_pandas.lattice.measures import FORMULAS, Method, similarities
 from fca_pandas.lattice.order import Order, cover_frame, cover_graph, reduced_labels
-from fca_pandas.plotting.diagram import MAX_CONCEPTS, Positions, Style, diagram, node_positions
+from fca_pandas.plotting.diagram import MAX_CONCEPTS, Positions, Style, diagram
 from fca_pandas.plotting.interactive import MAX_INTERACTIVE_CONCEPTS, check_interactive
 from fca_pandas.plotting.latex import tikz_picture
 from fca_pandas.plotting.scene import FONT_SIZE
@@ -853,7 +853,7 @@ class ConceptAccessor(ItemsetAccessor):
         style = Style(
             labels, objects, size=size, max_lines=max_lines, max_concepts=max_concepts, seed=seed
         )
-        return node_positions(self._data, style)
+        return pd.DataFrame(diagram(self._data, style).nodes(), self._data.index, ["x", "y"])
 
     @overload
     def plot(
@@ -968,26 +968,15 @@ class ConceptAccessor(ItemsetAccessor):
         """
         if max_concepts is None:
             max_concepts = MAX_INTERACTIVE_CONCEPTS if interactive else MAX_CONCEPTS
-        highlight = as_pandas(highlight)
         style = Style(
-            labels,
-            objects,
-            color,
-            size,
-            cmap,
-            highlight,
-            legend,
-            max_lines,
-            max_concepts,
-            seed,
-            pos,
+            labels, objects, color, size, cmap, highlight, legend, max_lines, max_concepts, seed
         )
         if not interactive:
-            return draw_scene(diagram(self._data, style), ax, fontsize)
+            return diagram(self._data, style, pos).draw(ax, fontsize)
         check_interactive(ax=ax is not None, fontsize=fontsize != FONT_SIZE)
         from fca_pandas.plotting.widgets import Diagram
 
-        return Diagram(self._data, style)
+        return Diagram(self._data, style, pos)
 
     def to_tikz(
         self,
@@ -1052,21 +1041,10 @@ class ConceptAccessor(ItemsetAccessor):
         \begin{tikzpicture}...{no\_moon};...
         \end{tikzpicture}
         """
-        highlight = as_pandas(highlight)
         style = Style(
-            labels,
-            objects,
-            color,
-            size,
-            cmap,
-            highlight,
-            legend,
-            max_lines,
-            max_concepts,
-            seed,
-            pos,
+            labels, objects, color, size, cmap, highlight, legend, max_lines, max_concepts, seed
         )
-        return deliver(tikz_picture(diagram(self._data, style), standalone), path)
+        return deliver(tikz_picture(diagram(self._data, style, pos), standalone), path)
 
 
 def _no_end(end: str, extreme: str, rows: pd.Index) -> str:

@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, overload
@@ -75,7 +74,7 @@ from fca_pandas.lattice.concepts import (
 )
 from fca_pandas.plotting import latex
 from fca_pandas.plotting.charts import heat_map
-from fca_pandas.plotting.walk import Walk, read_selection, rows_for
+from fca_pandas.plotting.walk import Walk
 from fca_pandas.runtime.checks import (
     check_choice,
     check_count,
@@ -2410,10 +2409,8 @@ class ContextAccessor(TableAccessor[OwnTable]):
         context = context_of(self, "at_least")
         if not 0 < min_confidence <= 1:
             raise ValueError(f"min_confidence must be in (0, 1], not {min_confidence}.")
-        shown = None if data is None else rows_for(context.objects, pd.DataFrame(as_pandas(data)))
-        table = self._data.copy(deep=False) if shown is None else shown
-        read = functools.partial(read_selection, context)
-        return Browser(table, Walk(context, shown, min_confidence), read, attributes)
+        shown = None if data is None else pd.DataFrame(as_pandas(data))
+        return Browser(self._data, Walk(context, shown, min_confidence), attributes)
 
     def to_latex(
         self,

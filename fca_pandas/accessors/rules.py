@@ -13,7 +13,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 from pandas.api.types import is_list_like
 
-from fca_pandas.accessors.base import OtherSets, ResultAccessor, context_of, draw_scene
+from fca_pandas.accessors.base import OtherSets, ResultAccessor, context_of
 from fca_pandas.arrays.inputs import (
     Cell,
     ColumnLike,
@@ -56,14 +56,8 @@ from fca_pandas.implications.rule_set import (
 from fca_pandas.implications.simplification import Rewrite, Schedule
 from fca_pandas.io import arules
 from fca_pandas.io.files import File
-from fca_pandas.plotting.charts import (
-    RANKING_MEASURES,
-    rule_bars,
-    rule_graph,
-    scatter,
-    subgroup_bars,
-)
-from fca_pandas.plotting.encoding import column_of, first_measure, optional_column
+from fca_pandas.plotting import charts
+from fca_pandas.plotting.encoding import Encoding, column_of
 from fca_pandas.plotting.interactive import check_interactive, scatter_content
 from fca_pandas.runtime.checks import check_choice, check_optional_size, check_size
 
@@ -994,21 +988,19 @@ class RuleAccessor(ResultAccessor):
         max_rules = check_optional_size("max_rules", max_rules)
         if interactive:
             check_interactive(ax=ax is not None, kind=kind != "scatter")
-        colors = optional_column(rules, color, "color", "lift")
-        sizes = optional_column(rules, size, "size", "support" if kind == "graph" else None)
+        color = _unless_auto(color, "lift", rules)
+        size = _unless_auto(size, "support" if kind == "graph" else None, rules)
+        look = Encoding(rules, color, size, cmap)
         if kind == "graph":
-            scene = rule_graph(rules, colors, sizes, cmap, max_rules or 50)
-            return draw_scene(scene, ax)
-        if isinstance(x, str) and x == "auto":
-            x = first_measure(rules, RANKING_MEASURES if kind == "bars" else ["support"])
+            return charts.rule_graph(rules, look, max_rules or 50).draw(ax)
         if kind == "bars":
-            return rule_bars(rules, column_of(rules, x, "x"), max_rules or 20, ax)
-        across, up = column_of(rules, x, "x"), column_of(rules, y, "y")
+            return charts.rule_bars(rules, x, max_rules or 20, ax)
+        across, up = charts.horizontal(rules, x, ["support"]), column_of(rules, y, "y")
         if not interactive:
-            return scatter(across, up, colors, sizes, cmap, ax)
+            return charts.scatter(across, up, look, ax)
         from fca_pandas.plotting.widgets import Scatter
 
-        return Scatter(rules, scatter_content(rules, across, up, colors, sizes, cmap, max_rules))
+        return Scatter(rules, scatter_content(rules, across, up, look, max_rules))
 
     def to_mlxtend(
         self,
@@ -1068,6 +1060,13 @@ class RuleAccessor(ResultAccessor):
         "{far} => {moon}",0.5555555555555556,1,0.5555555555555556,1.2857142857142856,5
         """
         arules.write_arules(self._data, True, path, allow_formulas)
+
+
+def _unless_auto(given: ColumnLike, usual: str | None, rules: pd.DataFrame) -> ColumnLike:
+    """Replace "auto" by the usual column, or by None if the rules lack it."""
+    if isinstance(given, str) and given == "auto":
+        return usual if usual in rules.columns else None
+    return given
 
 
 def _measure(name: object) -> str:
@@ -1174,4 +1173,4 @@ class SubgroupAccessor(ResultAccessor):
         >>> found.fca.plot().get_xlabel()
         'mean'
         """
-        return subgroup_bars(self._data, by, ax)
+        return charts.subgroup_bars(self._data, by, ax)

@@ -156,12 +156,8 @@ def _price(d: Drawing, group: int, prices: Prices, enough: float) -> float:
             e = part - first_edge
             upper, lower = int(edges[UPPER, e]), int(edges[LOWER, e])
             dx, dy = xy[upper, 0] - xy[lower, 0], xy[upper, 1] - xy[lower, 1]
-            edges[X, e], edges[Y, e], edges[DX, e], edges[DY, e] = (
-                xy[lower, 0],
-                xy[lower, 1],
-                dx,
-                dy,
-            )
+            edges[X, e], edges[Y, e] = xy[lower, 0], xy[lower, 1]
+            edges[DX, e], edges[DY, e] = dx, dy
             edges[PER_LENGTH, e] = 1 / math.sqrt(dx * dx + dy * dy)
             usual = edges[USUAL_DY, e]
             stretch = (dy - usual) ** 2 / (dy * usual)  # grows without bound towards a level edge

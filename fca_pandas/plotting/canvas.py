@@ -1,5 +1,6 @@
 """Drawing a scene on matplotlib axes. Importing this module imports matplotlib."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ from fca_pandas.plotting.scene import (
 _MAX_INCHES = 40
 
 
-def draw(scene: Scene, ax: Axes | None, fontsize: float = FONT_SIZE) -> Axes:
+def draw(scene: Scene, ax: Axes | None, fontsize: float) -> Axes:
     """Draw on `ax`, or on a new figure of the size at which the text has `fontsize`."""
     left, bottom, right, top = scene.bounds()
     if ax is None:
@@ -38,12 +39,7 @@ def draw(scene: Scene, ax: Axes | None, fontsize: float = FONT_SIZE) -> Axes:
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal", facecolor=PAPER)
     for part in (ax.xaxis, ax.yaxis, *ax.spines.values()):
         part.set_visible(False)
-    strokes = [
-        _lines(scene),
-        _backgrounds(scene),
-        *_discs(scene),
-        *(_arrows(scene.arrows) if scene.arrows else ()),
-    ]
+    strokes = [_lines(scene), _backgrounds(scene), *_discs(scene), *_arrows(scene.arrows)]
     for collection in strokes:
         collection.set_transform(ax.transData)
         ax.add_collection(collection, autolim=False)
@@ -101,21 +97,19 @@ def _discs(scene: Scene) -> list[PathCollection]:
 
     discs, circle = scene.discs, Path.unit_circle()
     halved = [disc for disc in discs if disc.top != disc.bottom]
+    inks = [ACCENT if disc.marked else INK for disc in discs]
+    widths = [1.8 if disc.marked else 0.8 for disc in discs]
     return [
         shapes(circle, discs, facecolors=[disc.bottom for disc in discs], linewidths=0),
         shapes(Path.wedge(0, 180), halved, facecolors=[disc.top for disc in halved], linewidths=0),
-        shapes(
-            circle,
-            discs,
-            facecolors="none",
-            edgecolors=[ACCENT if disc.marked else INK for disc in discs],
-            linewidths=[1.8 if disc.marked else 0.8 for disc in discs],
-            gid="nodes",
-        ),
+        shapes(circle, discs, facecolors="none", edgecolors=inks, linewidths=widths, gid="nodes"),
     ]
 
 
-def _arrows(arrows: list[Arrow]) -> list[PathCollection]:
+def _arrows(arrows: Sequence[Arrow]) -> list[PathCollection]:
+    """Return the shafts and the heads, if there are any arrows."""
+    if not arrows:
+        return []
     shafts, heads = [], []
     for controls, tip in arrows:
         shafts.append(Path(controls, [Path.MOVETO] + [Path.CURVE4] * (len(controls) - 1)))

@@ -1,4 +1,7 @@
-"""Charts of tables, rules and subgroups: heat map, scatter plot, rule graph and ranked bars."""
+"""Charts of tables, rules and subgroups: heat map, scatter plot, rule graph and ranked bars.
+
+The rule graph is a `Scene`, like a line diagram. The others are ordinary matplotlib charts.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from fca_pandas.arrays.chain import format_degree
-from fca_pandas.arrays.degree_text import Level, as_level
 from fca_pandas.arrays.graded_set import format_member
+from fca_pandas.arrays.inputs import ColumnLike
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.arrays.set_cells import named_degrees
 from fca_pandas.context.context import Context
@@ -21,8 +22,8 @@ from fca_pandas.core._sets import Sets
 from fca_pandas.frames.measures import as_merits
 from fca_pandas.frames.schema import are_dependencies, measure, numbers, set_column, sides
 from fca_pandas.plotting import encoding
-from fca_pandas.plotting.encoding import numbers_of, title_of
-from fca_pandas.plotting.layout import dot, route
+from fca_pandas.plotting.encoding import Encoding, column_of, numbers_of, title_of
+from fca_pandas.plotting.layout import arrow_of, dot
 from fca_pandas.plotting.scene import (
     ATTRIBUTE,
     FAINT,
@@ -30,12 +31,13 @@ from fca_pandas.plotting.scene import (
     OBJECT,
     PAPER,
     PLAIN,
-    Arrow,
     Caption,
     Disc,
+    Entry,
     Listing,
     Scene,
     clipped,
+    degree_names,
     listings,
     new_axes,
     text_size,
@@ -53,6 +55,18 @@ _MAX_PIXELS = 500  # along an axis; beyond that, neighbouring cells are averaged
 _MAX_VECTOR = 5000  # points that a PDF or SVG holds one by one
 _ARROWS_PER_RULE = 10  # on average, at the limit of rules
 
+# Of the ranked bars:
+_LINE = 56  # characters of a label on one line
+_MOST_MEMBERS = 6  # that are named on one side of a rule
+_MOST_SUBGROUPS = 200
+_GREY = "#666666"
+# Sizes in inches, for text of 10 points.
+_BAR_WIDTH, _CHARACTER_WIDTH, _LINE_HEIGHT, _GAP = 3.6, 0.078, 0.17, 0.11
+_NO_BREAK = "\N{NO-BREAK SPACE}"
+
+
+# The heat map of a table
+
 
 def heat_map(context: Context, ax: Axes | None, cmap: str | Colormap | None) -> Axes:
     """Draw a context as a grid of cells, each shaded by its degree."""
@@ -60,8 +74,7 @@ def heat_map(context: Context, ax: Axes | None, cmap: str | Colormap | None) -> 
     if not height or not width:
         raise ValueError(f"There is nothing to draw: the table is {height} × {width}.")
     colors = require("matplotlib.colors", "plot")
-    rows, columns = _named(height), _named(width)
-    objects, attributes = _names(context.objects, rows), _names(context.attributes, columns)
+    (rows, objects), (columns, attributes) = _named(context.objects), _named(context.attributes)
     cells = _cells(context)
     averaged = cells.shape != (height, width)
     shaded = context.chain.graded or averaged
@@ -93,34 +106,23 @@ def heat_map(context: Context, ax: Axes | None, cmap: str | Colormap | None) -> 
         if n <= _MAX_NAMED:
             draw(np.arange(1, n) - 0.5, -0.5, span - 0.5, color="#d5dbe3", linewidth=0.6)
     if shaded:
-        bar = ax.figure.colorbar(
-            image,
-            ax=ax,
-            label="mean of the cells" if averaged else "degree",
-            aspect=max(height / 2, 8) if height < 60 else 30,
-        )
+        meaning = "mean of the cells" if averaged else "degree"
+        slimness = max(height / 2, 8) if height < 60 else 30
+        bar = ax.figure.colorbar(image, ax=ax, label=meaning, aspect=slimness)
         bar.ax.tick_params(labelsize=FONT_SIZE)
         if not averaged and context.chain.steps <= 10:
-            degrees = context.chain.degrees.tolist()
-            bar.set_ticks(degrees, labels=_degree_names(context), **PLAIN)
+            # The ticks bear the names of levels only if all attributes have the same.
+            levels = {context.levels.get(attribute) for attribute in context.attributes}
+            names = degree_names(context.chain, levels.pop() if len(levels) == 1 else None)
+            bar.set_ticks(list(context.chain.degrees), labels=[*map(clipped, names)], **PLAIN)
     return ax
 
 
-def _degree_names(context: Context) -> list[str]:
-    """Return the text of each degree: its level's name, if all attributes have the same levels."""
-    names = {context.levels.get(attribute) for attribute in context.attributes}
-    shared = names.pop() if len(names) == 1 else None
-    levels = [as_level(degree, shared) for degree in context.chain.degrees.tolist()]
-    return [clipped(x.name) if isinstance(x, Level) else format_degree(x) for x in levels]
-
-
-def _named(n: int) -> Ints:
-    """Return the positions of the rows or columns that get a name: all, or a dozen of many."""
-    return np.arange(n) if n <= _MAX_NAMED else np.linspace(0, n - 1, 12).round().astype(np.int64)
-
-
-def _names(labels: pd.Index, positions: Ints) -> list[str]:
-    return [clipped(label) for label in labels[positions]]
+def _named(labels: pd.Index) -> tuple[Ints, list[str]]:
+    """Return which rows or columns get a name (all, or a dozen of many), and those names."""
+    n = len(labels)
+    chosen = np.arange(n) if n <= _MAX_NAMED else np.linspace(0, n - 1, 12).round().astype(np.int64)
+    return chosen, [clipped(label) for label in labels[chosen]]
 
 
 def _cells(context: Context) -> Floats:
@@ -133,34 +135,39 @@ def _cells(context: Context) -> Floats:
     return np.bincount(pixels, degrees, areas.size).reshape(areas.shape) / areas
 
 
-def scatter(
-    x: pd.Series,
-    y: pd.Series,
-    color: pd.Series | None,
-    size: pd.Series | None,
-    cmap: str | Colormap | None,
-    ax: Axes | None,
-) -> Axes:
+# Rules as a scatter plot and as a graph
+
+
+def horizontal(rules: pd.DataFrame, x: ColumnLike, usual: Sequence[str]) -> pd.Series:
+    """Return the values of `x=`, where "auto" is the first of the `usual` columns that there is."""
+    if isinstance(x, str) and x == "auto":
+        x = next((name for name in usual if name in rules.columns), None)
+        if x is None:
+            raise ValueError(
+                f"These rules have no {usual[0]!r}. Measure them with df.fca.score(rules), or "
+                "draw them with kind='graph'."
+            )
+    return column_of(rules, x, "x")
+
+
+def scatter(x: pd.Series, y: pd.Series, look: Encoding, ax: Axes | None) -> Axes:
     """Draw each rule as a point, placed by two measures and coloured by a third.
 
-    High values of `color` are drawn last, so that the strongest rules are never hidden.
+    High values of the colour are drawn last, so that the strongest rules are never hidden.
     """
-    across, up = encoding.numbers_of(x, "x"), encoding.numbers_of(y, "y")
+    across, up = numbers_of(x, "x"), numbers_of(y, "y")
     places = max(_visible(across, up).sum(), 1)
     radius = float(np.clip(16 / places**0.3, 1.2, 3.6))
-    radii, key = np.full(len(x), radius), list[encoding.Entry]()
-    if size is not None:
-        radii, key = encoding.radii(size, radius * 0.6, radius * 2.2)
-    order, ramp = np.arange(len(x)), color is not None and color.dtype.kind in "iuf"
+    radii, key = look.radii(radius, radius * 0.6, radius * 2.2)
+    order, shades = np.arange(len(x)), look.ramp()
     paint: dict[str, Any] = {"color": ATTRIBUTE}
-    if color is not None and ramp:
-        shades = encoding.numbers_of(color, "color")
+    if shades is not None:
         order = np.argsort(np.nan_to_num(shades, nan=-np.inf), kind="stable")
         order = order[_visible(across[order], up[order], radii[order])]
-        paint = {"c": shades[order], "cmap": cmap or "viridis", "plotnonfinite": True}
-    elif color is not None:
-        fills, color_key = encoding.colors(color, cmap)
-        paint, key = {"color": fills}, color_key + key
+        paint = {"c": shades[order], "cmap": look.cmap or "viridis", "plotnonfinite": True}
+    elif look.color is not None:
+        paint["color"], color_key = look.colors(ATTRIBUTE)
+        key = color_key + key
     ax = ax or new_axes(5.6, 4)
     points = ax.scatter(
         across[order],
@@ -171,19 +178,19 @@ def scatter(
         rasterized=len(order) > _MAX_VECTOR,
         **paint,
     )
-    ax.set_xlabel(encoding.title_of(x), **PLAIN)
-    ax.set_ylabel(encoding.title_of(y), **PLAIN)
+    ax.set_xlabel(title_of(x), **PLAIN)
+    ax.set_ylabel(title_of(y), **PLAIN)
     ax.locator_params(axis="x", nbins=5)  # supports have many digits
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color="#ececec", linewidth=0.6)
     ax.set_axisbelow(True)
-    if color is not None and ramp:
+    if shades is not None:
         points.set_cmap(points.get_cmap().with_extremes(bad=encoding.MISSING))
         bar = ax.figure.colorbar(points, ax=ax, aspect=30)
-        bar.set_label(encoding.title_of(color), **PLAIN)
+        bar.set_label(title_of(look.color), **PLAIN)
         bar.ax.spines[:].set_visible(False)
     if key:
-        _legend(ax, key, beside=not ramp)
+        _legend(ax, key, beside=shades is None)
     return ax
 
 
@@ -192,7 +199,7 @@ def _visible(*coordinates: Floats) -> Flags:
     return ~pd.DataFrame(dict(enumerate(coordinates))).duplicated(keep="last").to_numpy()
 
 
-def _legend(ax: Axes, key: list[encoding.Entry], beside: bool) -> None:
+def _legend(ax: Axes, key: list[Entry], beside: bool) -> None:
     """Add the key beside the axes, or above them if a colour bar stands beside them."""
     handles = [
         ax.plot([], [], "o", ms=2 * disc.radius, mfc=disc.top, mec="#555555", mew=0.5)[0]
@@ -200,27 +207,16 @@ def _legend(ax: Axes, key: list[encoding.Entry], beside: bool) -> None:
         else ax.plot([], [], " ")[0]
         for _, disc, _ in key
     ]
-    place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": len(key)}
+    style: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": len(key)}
     if beside:
-        place = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-    style: dict[str, Any] = {
-        "fontsize": "small",
-        "frameon": False,
-        "handletextpad": 0.2,
-        "columnspacing": 0.6,
-    }
-    legend = ax.legend(handles, ["-"] * len(key), **place, **style)  # it would drop a name like _x
+        style = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+    style |= {"fontsize": "small", "frameon": False, "handletextpad": 0.2, "columnspacing": 0.6}
+    legend = ax.legend(handles, ["-"] * len(key), **style)  # it would drop a name like _x
     for text, entry in zip(legend.get_texts(), key, strict=True):
         text.set(text=entry.text, **PLAIN)
 
 
-def rule_graph(
-    rules: pd.DataFrame,
-    color: pd.Series | None,
-    size: pd.Series | None,
-    cmap: str | Colormap | None,
-    max_rules: int,
-) -> Scene:
+def rule_graph(rules: pd.DataFrame, look: Encoding, max_rules: int) -> Scene:
     """Lay out rules as discs, with arrows from the premise and to the conclusion."""
     n = len(rules)
     if not n:
@@ -234,27 +230,23 @@ def rule_graph(
             f"max_rules={max_rules}."
         )
     members, items = _items(premises, conclusions)
-    texts = [[item] for item in items]
-    fills, color_key = ([PAPER] * n, []) if color is None else encoding.colors(color, cmap)
-    radii, size_key = (np.full(n, 5.0), []) if size is None else encoding.radii(size, 4, 9)
+    fills, color_key = look.colors(PAPER)
+    radii, size_key = look.radii(5.0, 4, 9)
 
     # Nodes are the rules, then the items.
     inward = len(premises.sets.codes)
     tails = np.concatenate([n + members[:inward], conclusions.sets.owners])
     heads = np.concatenate([premises.sets.owners, n + members[inward:]])
-    sizes = [*((2 * r, 2 * r) for r in radii), *(np.add(text_size(text), (6, 3)) for text in texts)]
-    centres, graph = dot(
+    sizes = [*((2 * r, 2 * r) for r in radii), *(np.add(text_size([x]), (6, 3)) for x in items)]
+    xy, graph = dot(
         np.array(sizes), tails, heads, round_nodes=n, rankdir="LR", nodesep=0.14, ranksep=0.55
     )
     scene = Scene(
-        discs=[Disc(x, y, radii[i], fills[i], fills[i]) for i, (x, y) in enumerate(centres[:n])],
-        arrows=[Arrow(*route(graph, *ends)) for ends in zip(tails, heads, strict=True)],
-        captions=[
-            Caption(x, y, text, "attribute")
-            for (x, y), text in zip(centres[n:], texts, strict=True)
-        ],
+        [Disc(x, y, radii[i], fills[i], fills[i]) for i, (x, y) in enumerate(xy[:n])],
+        [Caption(x, y, [items[i]], "attribute") for i, (x, y) in enumerate(xy[n:])],
+        arrows=[arrow_of(graph, *ends) for ends in zip(tails, heads, strict=True)],
     )
-    reading = [encoding.Entry("a rule, from its premise to its conclusion", encoding.sample())]
+    reading = [Entry("a rule, from its premise to its conclusion", encoding.sample())]
     encoding.add_key(scene, [reading, *encoding.merged(color_key, size_key)])
     return scene
 
@@ -274,62 +266,12 @@ def _items(premises: SetArray, conclusions: SetArray) -> tuple[Ints, list[str]]:
     return numbers.ravel(), names
 
 
-RANKING_MEASURES = ("lift", "confidence", "support")  # by default, the first that rules have
-
-_LINE = 56  # characters of a label on one line
-_MOST_MEMBERS = 6  # that are named on one side of a rule
-_MOST_SUBGROUPS = 200
-_GREY = "#666666"
-# Sizes in inches, for text of 10 points.
-_BAR_WIDTH, _CHARACTER_WIDTH, _LINE_HEIGHT, _GAP = 3.6, 0.078, 0.17, 0.11
-_NO_BREAK = "\N{NO-BREAK SPACE}"
+# Ranked bars of rules and of subgroups
 
 
-def ranked_bars(
-    labels: Sequence[str],
-    values: ArrayLike,
-    *,
-    measure: str,
-    notes: Sequence[str] | None = None,
-    baseline: float | None = None,
-    baseline_label: str | None = None,
-    ax: Axes | None = None,
-) -> Axes:
-    """Draw one horizontal bar for each label, from top to bottom in the order given.
-
-    Each bar has its value at its end, and its note in a column on the right. `measure` names the
-    values. A dashed line marks the `baseline`, the value that would say nothing.
-    """
-    values = np.asarray(values, np.float64)
-    labels = [textwrap.fill(label, _LINE, break_on_hyphens=False) for label in labels]
-    line_counts = np.array([label.count("\n") + 1 for label in labels])
-    heights = _GAP + _LINE_HEIGHT * line_counts
-    centres = np.cumsum(heights) - heights / 2
-    text_width = _CHARACTER_WIDTH * (_longest_line(labels) + _longest_line(notes or []))
-    ax = ax or new_axes(_BAR_WIDTH + text_width, 0.9 + max(heights.sum(), 0.6), pad=0.1)
-
-    lengths = np.nan_to_num(numbers_of(pd.Series(values), "x"))
-    bars = ax.barh(centres, lengths, _LINE_HEIGHT, color=ATTRIBUTE)
-    behind = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}  # it hides the baseline
-    ax.bar_label(bars, [_figure(value) for value in values], padding=3, size="small", bbox=behind)
-    ax.set_yticks(centres, labels, **PLAIN)
-    ax.set_ylim(max(heights.sum(), _LINE_HEIGHT), 0)
-    ax.margins(x=0.14)
-    ax.set_xlabel(measure, **PLAIN)
-    ax.tick_params(axis="y", length=0)
-    ax.spines[["top", "right", "left"]].set_visible(False)
-    if baseline is not None:
-        _mark_baseline(ax, baseline, baseline_label)
-    if notes is not None:
-        right = ax.secondary_yaxis("right")
-        right.set_yticks(centres, notes, color=_GREY, size="small", **PLAIN)
-        right.tick_params(length=0)
-        right.spines["right"].set_visible(False)
-    return ax
-
-
-def rule_bars(rules: pd.DataFrame, values: pd.Series, most: int, ax: Axes | None) -> Axes:
-    """Chart the `most` rules with the best values, each with how often it holds."""
+def rule_bars(rules: pd.DataFrame, x: ColumnLike, most: int, ax: Axes | None) -> Axes:
+    """Chart the `most` rules with the best values of `x`, each with how often it holds."""
+    values = horizontal(rules, x, ["lift", "confidence", "support"])
     name = title_of(values)
     merits = as_merits(numbers_of(values, "x"), name)
     best = np.argsort(-merits, kind="stable")[:most]
@@ -339,17 +281,12 @@ def rule_bars(rules: pd.DataFrame, values: pd.Series, most: int, ax: Axes | None
         f"{premise} →{_NO_BREAK}{conclusion}"
         for premise, conclusion in zip(_set_labels(premises), _set_labels(conclusions), strict=True)
     ]
-    ax = ranked_bars(
-        labels,
-        values.to_numpy(np.float64, na_value=np.nan)[best],
-        measure=name,
-        notes=_reliability(shown),
-        baseline=1.0 if name == "lift" else None,
-        baseline_label="chance",
-        ax=ax,
-    )
-    if len(shown) < len(rules):
-        ax.set_xlabel(f"{name}: the best {len(shown):,} of {len(rules):,} rules", **PLAIN)
+    lengths = values.to_numpy(np.float64, na_value=np.nan)[best]
+    ax = _ranked_bars(labels, lengths, _reliability(shown), ax)
+    choice = f": the best {len(shown):,} of {len(rules):,} rules" if len(shown) < len(rules) else ""
+    ax.set_xlabel(name + choice, **PLAIN)
+    if name == "lift":
+        _mark_baseline(ax, 1.0, "chance")
     return ax
 
 
@@ -368,18 +305,45 @@ def subgroup_bars(subgroups: pd.DataFrame, by: str | None, ax: Axes | None) -> A
     if "class" in subgroups:
         labels = [f"{x} → {clipped(y)}" for x, y in zip(labels, subgroups["class"], strict=True)]
     counts = measure(subgroups, "count")
-    baseline = 1.0 if by == "lift" else None
-    if by == "mean":
-        baseline = _overall_mean(subgroups)
-    return ranked_bars(
-        labels,
-        numbers(subgroups, by),
-        measure=clipped(by),
-        notes=None if np.isnan(counts).any() else [f"{count:,.0f} rows" for count in counts],
-        baseline=baseline,
-        baseline_label=None if baseline is None else f"all rows: {_figure(baseline)}",
-        ax=ax,
-    )
+    notes = None if np.isnan(counts).any() else [f"{count:,.0f} rows" for count in counts]
+    ax = _ranked_bars(labels, numbers(subgroups, by), notes, ax)
+    ax.set_xlabel(clipped(by), **PLAIN)
+    if by == "lift":
+        _mark_baseline(ax, 1.0, "all rows: 1")
+    elif by == "mean" and (mean := _overall_mean(subgroups)) is not None:
+        _mark_baseline(ax, mean, f"all rows: {_figure(mean)}")
+    return ax
+
+
+def _ranked_bars(
+    labels: Sequence[str], values: Floats, notes: Sequence[str] | None, ax: Axes | None
+) -> Axes:
+    """Draw one horizontal bar for each label, from top to bottom in the order given.
+
+    Each bar has its value at its end, and its note in a column on the right.
+    """
+    labels = [textwrap.fill(label, _LINE, break_on_hyphens=False) for label in labels]
+    line_counts = np.array([label.count("\n") + 1 for label in labels])
+    heights = _GAP + _LINE_HEIGHT * line_counts
+    centres = np.cumsum(heights) - heights / 2
+    text_width = _CHARACTER_WIDTH * (_longest_line(labels) + _longest_line(notes or []))
+    ax = ax or new_axes(_BAR_WIDTH + text_width, 0.9 + max(heights.sum(), 0.6), pad=0.1)
+
+    lengths = np.nan_to_num(numbers_of(pd.Series(values), "x"))
+    bars = ax.barh(centres, lengths, _LINE_HEIGHT, color=ATTRIBUTE)
+    behind = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}  # it hides the baseline
+    ax.bar_label(bars, [_figure(value) for value in values], padding=3, size="small", bbox=behind)
+    ax.set_yticks(centres, labels, **PLAIN)
+    ax.set_ylim(max(heights.sum(), _LINE_HEIGHT), 0)
+    ax.margins(x=0.14)
+    ax.tick_params(axis="y", length=0)
+    ax.spines[["top", "right", "left"]].set_visible(False)
+    if notes is not None:
+        right = ax.secondary_yaxis("right")
+        right.set_yticks(centres, notes, color=_GREY, size="small", **PLAIN)
+        right.tick_params(length=0)
+        right.spines["right"].set_visible(False)
+    return ax
 
 
 def _overall_mean(subgroups: pd.DataFrame) -> float | None:
@@ -414,21 +378,12 @@ def _reliability(rules: pd.DataFrame) -> list[str] | None:
     ]
 
 
-def _mark_baseline(ax: Axes, baseline: float, label: str | None) -> None:
+def _mark_baseline(ax: Axes, baseline: float, label: str) -> None:
+    """Draw a dashed line at the value that would say nothing, with a label just above the chart."""
     ax.axvline(baseline, color=OBJECT, linewidth=0.8, linestyle=(0, (3, 3)))
-    if label:
-        ax.annotate(
-            label,
-            (baseline, 1),
-            (0, 2),
-            xycoords=ax.get_xaxis_transform(),
-            textcoords="offset points",
-            ha="center",
-            va="bottom",
-            color=_GREY,
-            size="small",
-            **PLAIN,
-        )
+    top = ax.get_xaxis_transform()  # x is a value, and y a share of the height
+    note = ax.annotate(label, (baseline, 1), (0, 2), xycoords=top, textcoords="offset points")
+    note.set(ha="center", va="bottom", color=_GREY, size="small", **PLAIN)
 
 
 def _longest_line(texts: Sequence[str]) -> int:

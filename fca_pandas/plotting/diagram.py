@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from fca_pandas.arrays.inputs import ColumnLike, ConceptsLike
+from fca_pandas.arrays.inputs import ColumnLike, ConceptsLike, as_pandas
 from fca_pandas.arrays.labels import mention
 from fca_pandas.core._jit import Flags, Floats
 from fca_pandas.frames.schema import set_column
 from fca_pandas.lattice.concepts import names_one, rows_of
 from fca_pandas.lattice.order import Order, reduced_labels
-from fca_pandas.plotting import encoding
-from fca_pandas.plotting.encoding import Entry, sample
+from fca_pandas.plotting.encoding import Encoding, add_key, aligned, column_of, merged, sample
 from fca_pandas.plotting.layout import Graph, Layout, lay_out, lay_out_at
 from fca_pandas.plotting.scene import (
     ATTRIBUTE_FILL,
@@ -26,6 +25,7 @@ from fca_pandas.plotting.scene import (
     PAPER,
     Caption,
     Disc,
+    Entry,
     Line,
     Role,
     Scene,
@@ -50,7 +50,7 @@ _ALIGNMENTS: dict[int, Literal["left", "center", "right"]] = {-1: "right", 0: "c
 
 @dataclasses.dataclass(frozen=True)
 class Style:
-    """The keywords of `plot` and `to_tikz`, which document them."""
+    """The keywords of `plot` and `to_tikz`, which document them, but for the positions."""
 
     labels: Literal["reduced", "full"] | None = "reduced"
     objects: ColumnLike | None = "auto"
@@ -62,15 +62,19 @@ class Style:
     max_lines: int | None = 4
     max_concepts: int = MAX_CONCEPTS
     seed: int = 0
-    pos: Positions | None = None
 
     def __post_init__(self) -> None:
         check_choice("labels", self.labels, ("reduced", "full", None))
         if self.max_lines is not None and self.max_lines < 1:
             raise ValueError(f"max_lines must be at least 1, or None, not {self.max_lines}.")
 
+    @property
+    def halved(self) -> bool:
+        """Whether the halves of a disc show that an attribute or an object stands at it."""
+        return self.labels == "reduced" and self.color is None
 
-def diagram(concepts: pd.DataFrame, style: Style) -> Scene:
+
+def diagram(concepts: pd.DataFrame, style: Style, pos: Positions | None = None) -> Scene:
     """Return the scene of a line diagram. Disc `i` stands for row `i`; those of the key follow."""
     n = len(concepts)
     if not n:
@@ -81,24 +85,19 @@ def diagram(concepts: pd.DataFrame, style: Style) -> Scene:
     most_edges = _EDGES_PER_CONCEPT * style.max_concepts
     _check_size(len(upper) > most_edges, f"{len(upper):,} edges", style)
 
-    marked = _marked(concepts, style.highlight)
+    marked = _marked(concepts, as_pandas(style.highlight))
     above, below, role, reading = _texts(concepts, order, style)
-    halved = style.labels == "reduced" and style.color is None
-    tops = [ATTRIBUTE_FILL if text and halved else PAPER for text in above]
-    bottoms = [OBJECT if text and halved and role == "object" else PAPER for text in below]
-    radius, color_key, size_key = (5.0 if n <= 80 else 3.5), list[Entry](), list[Entry]()
-    radii: Floats = np.full(n, radius)
-    if style.color is not None:
-        values = encoding.column_of(concepts, style.color, "color")
-        tops, color_key = encoding.colors(values, style.cmap)
-        bottoms = tops
-    if style.size is not None:
-        sizes = encoding.column_of(concepts, style.size, "size")
-        radii, size_key = encoding.radii(sizes, 0.6 * radius, 2 * radius)
+    look, radius = Encoding(concepts, style.color, style.size, style.cmap), 5.0 if n <= 80 else 3.5
+    tops, color_key = look.colors(PAPER)
+    radii, size_key = look.radii(radius, 0.6 * radius, 2 * radius)
+    bottoms = tops
+    if style.halved:
+        tops = [ATTRIBUTE_FILL if text else PAPER for text in above]
+        bottoms = [OBJECT if text and role == "object" else PAPER for text in below]
 
     texts = list(zip(above, below, strict=True))
     boxes = np.array([[text_size(text) for text in pair] for pair in texts])
-    layout = _layout(Graph(upper, lower, radii, boxes), concepts.index, style)
+    layout = _layout(Graph(upper, lower, radii, boxes), concepts.index, pos, style.seed)
     xy = layout.nodes.tolist()
     roles: tuple[Role, Role] = "attribute", role
     scene = Scene(
@@ -114,14 +113,8 @@ def diagram(concepts: pd.DataFrame, style: Style) -> Scene:
         names=_names(concepts.index),
     )
     if style.legend:
-        encoding.add_key(scene, [*reading, *encoding.merged(color_key, size_key)])
+        add_key(scene, [*reading, *merged(color_key, size_key)])
     return scene
-
-
-def node_positions(concepts: pd.DataFrame, style: Style) -> pd.DataFrame:
-    """Return the `x` and `y` at which `diagram` puts each row."""
-    discs = diagram(concepts, style).discs[: len(concepts)]
-    return pd.DataFrame([(disc.x, disc.y) for disc in discs], concepts.index, ["x", "y"])
 
 
 def _check_size(too_many: bool, what: str, style: Style) -> None:
@@ -146,7 +139,7 @@ def _given_positions(pos: Positions, index: pd.Index, graph: Graph) -> Floats:
             "pos= takes a DataFrame with the columns x and y, as .fca.layout() returns it, or a "
             "mapping from index labels to pairs (x, y)."
         )
-    columns = [encoding.column_of(pd.DataFrame(index=index), pos[name], "pos") for name in "xy"]
+    columns = [aligned(pos[name], index, "pos=") for name in "xy"]
     for column in columns:
         if column.dtype.kind not in "iuf":
             raise TypeError(f"pos= needs numbers, but {column.name} holds {column.dtype}.")
@@ -165,10 +158,10 @@ def _given_positions(pos: Positions, index: pd.Index, graph: Graph) -> Floats:
     return xy
 
 
-def _layout(graph: Graph, index: pd.Index, style: Style) -> Layout:
-    if style.pos is None:
-        return lay_out(graph, style.seed)
-    layout = lay_out_at(graph, _given_positions(style.pos, index, graph), style.seed)
+def _layout(graph: Graph, index: pd.Index, pos: Positions | None, seed: int) -> Layout:
+    if pos is None:
+        return lay_out(graph, seed)
+    layout = lay_out_at(graph, _given_positions(pos, index, graph), seed)
     if len(layout.overlapping):
         warnings.warn(
             "With these positions a node lies on an edge that is not its own, or a label overlaps. "
@@ -194,7 +187,7 @@ def _marked(concepts: pd.DataFrame, highlight: Any) -> Flags:
     if isinstance(highlight, Iterator):
         highlight = list(highlight)
     if not names_one(highlight) and pd.api.types.infer_dtype(highlight) == "boolean":
-        return encoding.column_of(concepts, highlight, "highlight").to_numpy(bool, na_value=False)
+        return column_of(concepts, highlight, "highlight").to_numpy(bool, na_value=False)
     marked[rows_of(concepts, highlight)] = True
     return marked
 
@@ -209,7 +202,7 @@ def _texts(
         return [wrap(x, style.max_lines) for x in listings(set_column(frame, name), limit)]
 
     above = below = [list[str]() for _ in range(order.n)]
-    reduced, halved = style.labels == "reduced", style.color is None
+    reduced = style.labels == "reduced"
     sets = reduced_labels(concepts, order) if reduced else concepts
     key: list[list[Entry]] = []
     role: Role = "note"
@@ -217,7 +210,7 @@ def _texts(
         above = lines(sets, "attributes" if reduced else "intent")
         what = "attributes, held by all objects at or below it" if reduced else "all its attributes"
         if any(above):
-            disc = sample(ATTRIBUTE_FILL, PAPER) if reduced and halved else None
+            disc = sample(ATTRIBUTE_FILL, PAPER) if style.halved else None
             key.append([Entry(f"Above a node: {what}", disc, "attribute")])
     objects = _choose_objects(concepts, sets, style)
     if isinstance(objects, str) and objects == "names":
@@ -225,10 +218,10 @@ def _texts(
         below, role = lines(sets, "objects" if reduced else "extent"), "object"
         what = "objects, with all attributes at or above it" if reduced else "all its objects"
         if any(below):
-            disc = sample(PAPER, OBJECT) if reduced and halved else None
+            disc = sample(PAPER, OBJECT) if style.halved else None
             key.append([Entry(f"Below a node: {what}", disc, "object")])
     elif objects is not None:
-        values = encoding.column_of(concepts, objects, "objects")
+        values = column_of(concepts, objects, "objects")
         below = [[format_value(x, values.name == "support")] for x in values]
         meanings = {"count": "the number of its objects", "support": "its share of the objects"}
         if values.name is not None:

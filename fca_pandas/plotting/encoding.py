@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from fca_pandas.arrays.inputs import ColumnLike, SameTable
 from fca_pandas.arrays.labels import mention, positions, same
-from fca_pandas.core._jit import Floats
+from fca_pandas.core._jit import Floats, Ints
 from fca_pandas.plotting.scene import (
     LINE_HEIGHT,
     PAPER,
     Caption,
     Disc,
-    Role,
+    Entry,
     Scene,
     clipped,
     text_size,
@@ -30,30 +31,65 @@ _MAX_CATEGORIES = 20
 _SAMPLE = 4.5  # the radius of a disc in the key
 
 
-class Entry(NamedTuple):
-    """A part of the key: a text, after a sample disc if it has one."""
+class Encoding:
+    """The columns, if any, that give each row of a frame its colour and its size."""
 
-    text: str
-    disc: Disc | None = None
-    role: Role = "note"
+    def __init__(
+        self, frame: pd.DataFrame, color: ColumnLike, size: ColumnLike, cmap: str | Colormap | None
+    ) -> None:
+        self.n, self.cmap = len(frame), cmap
+        self.color = None if color is None else column_of(frame, color, "color")
+        self.size = None if size is None else column_of(frame, size, "size")
 
+    def ramp(self) -> Floats | None:
+        """Return the numbers that the colours show, or None if they show no numbers."""
+        if self.color is None or self.color.dtype.kind not in "iuf":
+            return None
+        return numbers_of(self.color, "color")
 
-def sample(top: str = PAPER, bottom: str | None = None, radius: float = _SAMPLE) -> Disc:
-    """Return a disc for the key, with these colours of its halves."""
-    return Disc(0, 0, radius, top, bottom or top)
+    def colors(self, plain: str) -> tuple[list[str], list[Entry]]:
+        """Return a colour for each row, and the key. Without a column, all are `plain`.
+
+        Numbers are coloured on a ramp, and anything else from a palette.
+        """
+        if self.color is None:
+            return [plain] * self.n, []
+        mpl = require("matplotlib", "plot")
+        # The shades of the key's samples are computed after those of the rows.
+        if (numbers := self.ramp()) is not None:
+            ticks, names = _ticks(numbers)
+            ramp, missing = mpl.colormaps.get_cmap(self.cmap or "viridis"), np.isnan(numbers)
+            shades = ramp(_shares(np.append(numbers, ticks), numbers))
+        else:
+            codes, names = _categories(self.color)
+            default, missing = "tab10" if len(names) <= 10 else "tab20", codes < 0
+            palette = mpl.colormaps.get_cmap(self.cmap or default)
+            step = 1 if palette.N <= _MAX_CATEGORIES else (palette.N - 1) // max(len(names) - 1, 1)
+            shades = palette(np.append(codes, np.arange(len(names))) * step % palette.N)
+        found = [mpl.colors.to_hex(shade) for shade in shades]
+        key = [Entry(name, sample(x)) for name, x in zip(names, found[self.n :], strict=True)]
+        key += [Entry("missing", sample(MISSING))] if missing.any() else []
+        return np.where(missing, MISSING, found[: self.n]).tolist(), _titled(self.color, key)
+
+    def radii(self, plain: float, least: float, most: float) -> tuple[Floats, list[Entry]]:
+        """Return a radius for each row, and the key. Without a column, all are `plain`.
+
+        The areas of the discs grow evenly with the values.
+        """
+        if self.size is None:
+            return np.full(self.n, plain), []
+        numbers = numbers_of(self.size, "size")
+        ticks, names = _ticks(numbers)
+        shares = np.nan_to_num(_shares(np.append(numbers, ticks), numbers))
+        radii, samples = np.split(np.sqrt(least**2 + shares * (most**2 - least**2)), [self.n])
+        key = [Entry(name, sample(radius=x)) for name, x in zip(names, samples, strict=True)]
+        return radii, _titled(self.size, key)
 
 
 def column_of(frame: pd.DataFrame, given: Any, argument: str) -> pd.Series:
     """Return the values that an argument stands for: a column, a Series, or one value a row."""
     if isinstance(given, pd.Series):
-        if same(given.index, frame.index):
-            return given
-        if not given.index.is_unique:
-            raise ValueError(f"The Series for {argument}= repeats row labels.")
-        rows = positions(given.index, frame.index)
-        if len(absent := frame.index[rows < 0]):
-            raise ValueError(f"The Series for {argument}= has no row {mention(absent)}.")
-        return given.take(rows)
+        return aligned(given, frame.index, f"The Series for {argument}=")
     if pd.api.types.is_hashable(given):
         if given not in frame.columns:
             raise KeyError(
@@ -65,15 +101,16 @@ def column_of(frame: pd.DataFrame, given: Any, argument: str) -> pd.Series:
     return pd.Series(given, frame.index)
 
 
-def first_measure(rules: pd.DataFrame, names: Sequence[str]) -> str:
-    """Return the first of these columns that the rules have, for an axis that nobody chose."""
-    for name in names:
-        if name in rules.columns:
-            return name
-    raise ValueError(
-        f"These rules have no {names[0]!r}. Measure them with df.fca.score(rules), or draw them "
-        "with kind='graph'."
-    )
+def aligned(given: SameTable, index: pd.Index, what: str) -> SameTable:
+    """Return the row of `given` for each label of the index. Errors call it `what`."""
+    if same(given.index, index):
+        return given
+    if not given.index.is_unique:
+        raise ValueError(f"{what} repeats row labels. It needs one row for each label.")
+    rows = positions(given.index, index)
+    if len(absent := index[rows < 0]):
+        raise ValueError(f"{what} has no row {mention(absent)}.")
+    return given.take(rows)
 
 
 def title_of(values: pd.Series) -> str:
@@ -90,48 +127,9 @@ def numbers_of(values: pd.Series, argument: str) -> Floats:
     return numbers.clip(finite.min(), finite.max()) if len(finite) else numbers * np.nan
 
 
-def colors(values: pd.Series, cmap: str | Colormap | None) -> tuple[list[str], list[Entry]]:
-    """Return a colour for each value, and the key.
-
-    Numbers are coloured on a ramp, and anything else from a palette.
-    """
-    mpl = require("matplotlib", "plot")
-    if values.dtype.kind in "iuf":
-        numbers = numbers_of(values, "color")
-        ticks, names = _ticks(numbers)
-        shades = mpl.colormaps.get_cmap(cmap or "viridis")(
-            _shares(np.append(numbers, ticks), numbers)
-        )
-        missing = np.isnan(numbers)
-    else:
-        codes, distinct = pd.factorize(
-            values, sort=values.dtype.kind == "b" or values.dtype == "category"
-        )
-        if len(distinct) > _MAX_CATEGORIES:
-            raise ValueError(
-                f"color= has {len(distinct):,} different values that are not numbers, and at most "
-                f"{_MAX_CATEGORIES} can be told apart."
-            )
-        names, missing = [clipped(value) for value in distinct], codes < 0
-        palette = mpl.colormaps.get_cmap(cmap or ("tab10" if len(names) <= 10 else "tab20"))
-        stride = 1 if palette.N <= _MAX_CATEGORIES else (palette.N - 1) // max(len(names) - 1, 1)
-        shades = palette(np.append(codes, np.arange(len(names))) * stride % palette.N)
-    found = [mpl.colors.to_hex(shade) for shade in shades]
-    key = [Entry(name, sample(x)) for name, x in zip(names, found[len(values) :], strict=True)]
-    key += [Entry("missing", sample(MISSING))] if missing.any() else []
-    return np.where(missing, MISSING, found[: len(values)]).tolist(), _titled(values, key)
-
-
-def radii(values: pd.Series, least: float, most: float) -> tuple[Floats, list[Entry]]:
-    """Return the radii of discs whose areas grow evenly with the values, and the key."""
-    numbers = numbers_of(values, "size")
-    ticks, names = _ticks(numbers)
-    shares = np.nan_to_num(_shares(np.append(numbers, ticks), numbers))
-    found = np.sqrt(least**2 + shares * (most**2 - least**2))
-    key = [
-        Entry(name, sample(radius=x)) for name, x in zip(names, found[len(values) :], strict=True)
-    ]
-    return found[: len(values)], _titled(values, key)
+def sample(top: str = PAPER, bottom: str | None = None, radius: float = _SAMPLE) -> Disc:
+    """Return a disc for the key, with these colours of its halves."""
+    return Disc(0, 0, radius, top, bottom or top)
 
 
 def merged(color_key: list[Entry], size_key: list[Entry]) -> list[list[Entry]]:
@@ -151,7 +149,7 @@ def add_key(scene: Scene, rows: Sequence[Sequence[Entry]]) -> None:
     """Write the rows below the picture, as one centred block."""
     scene.key = rows
     left, bottom, right, _ = scene.bounds(margin=0)
-    key, y, limit = Scene(), bottom - 14, max(right - left, 330)
+    key, y, limit = Scene([], []), bottom - 14, max(right - left, 330)
     for row in filter(None, rows):
         step = max([LINE_HEIGHT, *(2 * entry.disc.radius for entry in row if entry.disc)]) + 3
         x, y = 0.0, y - step
@@ -169,8 +167,20 @@ def add_key(scene: Scene, rows: Sequence[Sequence[Entry]]) -> None:
         scene.captions += [caption._replace(x=caption.x + shift) for caption in key.captions]
 
 
+def _categories(values: pd.Series) -> tuple[Ints, list[str]]:
+    """Return the number of each value's category, or -1 if it is missing, and their names."""
+    in_order = values.dtype.kind == "b" or values.dtype == "category"
+    codes, distinct = pd.factorize(values, sort=in_order)
+    if len(distinct) > _MAX_CATEGORIES:
+        raise ValueError(
+            f"color= has {len(distinct):,} different values that are not numbers, and at most "
+            f"{_MAX_CATEGORIES} can be told apart."
+        )
+    return codes, [clipped(value) for value in distinct]
+
+
 def _titled(values: pd.Series, key: list[Entry]) -> list[Entry]:
-    return key if values.name is None or not key else [Entry(f"{clipped(values.name)}:"), *key]
+    return key if values.name is None or not key else [Entry(f"{title_of(values)}:"), *key]
 
 
 def _shares(values: Floats, numbers: Floats) -> Floats:
@@ -196,12 +206,3 @@ def _ticks(numbers: Floats) -> tuple[Floats, list[str]]:
         if len(set(names)) == len(names):
             break
     return ticks, names
-
-
-def optional_column(
-    frame: pd.DataFrame, given: object, argument: str, default: str | None
-) -> pd.Series | None:
-    """Read an argument as `column_of` does, but allow None, and "auto" for the column `default`."""
-    if isinstance(given, str) and given == "auto":
-        given = default if default in frame.columns else None
-    return None if given is None else column_of(frame, given, argument)

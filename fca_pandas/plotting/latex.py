@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fca_pandas.arrays.chain import Chain, format_degree
-from fca_pandas.arrays.degree_text import Level, Names, as_level
+from fca_pandas.arrays.chain import Chain
+from fca_pandas.arrays.degree_text import Names
 from fca_pandas.arrays.set_array import SetArray
+from fca_pandas.arrays.set_cells import holds_sets
 from fca_pandas.context.context import Context
 from fca_pandas.plotting.scene import (
     ACCENT,
@@ -26,38 +27,38 @@ from fca_pandas.plotting.scene import (
     Caption,
     Line,
     Scene,
+    degree_names,
     listings,
     printable,
 )
 from fca_pandas.runtime.limits import ResultTooLargeError
 
-LONGEST = 14_000  # points; TeX cannot count much beyond 16,000
+_LONGEST = 14_000  # points; TeX cannot count much beyond 16,000
 _MARGIN = 20
 _ANCHORS = {"left": "base west", "center": "base", "right": "base east"}
 
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-)
+# Of tables:
+_MAX_CELLS = 200_000
+_PAGE_ROWS, _PAGE_CHARACTERS = 45, 85  # about what a page holds
+_PADDING = 2  # characters between columns
+_POINTS = 6  # for a character, generously
+
 _MATH = {
     "≤": "leq", "≥": "geq", "≠": "neq", "≈": "approx", "∞": "infty", "∈": "in", "∉": "notin",
     "∅": "emptyset", "∧": "wedge", "∨": "vee", "∪": "cup", "∩": "cap", "⊆": "subseteq",
     "×": "times", "→": "rightarrow", "⇒": "Rightarrow",
     "↗": "nearrow", "↙": "swarrow", "↕": "updownarrow",
+    "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "ζ": "zeta", "η": "eta",
+    "θ": "theta", "ι": "iota", "κ": "kappa", "λ": "lambda", "μ": "mu", "ν": "nu", "ξ": "xi",
+    "π": "pi", "ρ": "rho", "σ": "sigma", "τ": "tau", "υ": "upsilon", "φ": "phi", "χ": "chi",
+    "ψ": "psi", "ω": "omega", "Γ": "Gamma", "Δ": "Delta", "Θ": "Theta", "Λ": "Lambda", "Ξ": "Xi",
+    "Π": "Pi", "Σ": "Sigma", "Υ": "Upsilon", "Φ": "Phi", "Ψ": "Psi", "Ω": "Omega",
 }  # fmt: skip
-
-
-def _greek(name: str) -> str:
-    case = "CAPITAL" if name.istitle() else "SMALL"
-    return unicodedata.lookup(f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
-
-
 _ESCAPES = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "#$%&_{}"},
         **{sign: f"{{{sign}}}" for sign in "[]*"},  # after \\ these would be its arguments
         **{sign: f"$\\{name}$" for sign, name in _MATH.items()},
-        **{_greek(name): f"$\\{name}$" for name in _GREEK.split()},
         "\\": r"\textbackslash{}",
         "^": r"\textasciicircum{}",
         "~": r"\textasciitilde{}",
@@ -82,7 +83,7 @@ def escape(label: object) -> str:
     return re.sub(r"([-',])(?=\1)", r"\1{}", text)  # no ligatures: -- is not a dash
 
 
-def source(body: Sequence[str], packages: Sequence[str], page: tuple[float, float] | None) -> str:
+def _source(body: Sequence[str], packages: Sequence[str], page: tuple[float, float] | None) -> str:
     """Return a document whose text area has the size `page`.
 
     Without a page, return a fragment whose first line names the packages that it needs.
@@ -90,11 +91,14 @@ def source(body: Sequence[str], packages: Sequence[str], page: tuple[float, floa
     preamble = f"\\usepackage{{{','.join(packages)}}}"
     if page is None:
         return "\n".join([f"% Needs {preamble}", *body, ""])
-    width, height = (min(length, LONGEST) + 2 * _MARGIN for length in page)
+    width, height = (min(length, _LONGEST) + 2 * _MARGIN for length in page)
     paper = f"paperwidth={width:.0f}pt,paperheight={height:.0f}pt,margin={_MARGIN}pt"
     head = [r"\documentclass{article}", rf"\usepackage[{paper}]{{geometry}}", preamble]
     head += [r"\pagestyle{empty}", r"\setlength{\parindent}{0pt}", r"\begin{document}"]
     return "\n".join([*head, *body, r"\end{document}", ""])
+
+
+# Diagrams in TikZ
 
 
 def tikz_picture(scene: Scene, standalone: bool) -> str:
@@ -103,11 +107,11 @@ def tikz_picture(scene: Scene, standalone: bool) -> str:
     The position of each node is written once, as a named coordinate that all else refers to.
     """
     left, bottom, right, top = scene.bounds()
-    unit = min(1, LONGEST / max(right - left, top - bottom))
+    unit = min(1, _LONGEST / max(right - left, top - bottom))
     font = rf"\sffamily\fontsize{{{FONT_SIZE:g}}}{{{LINE_HEIGHT:g}}}\selectfont"
     background = "inner sep=0.5pt, fill=white, fill opacity=0.75, text opacity=1"
-    colors = [("ink", INK), ("faint", FAINT), ("accent", ACCENT)]
-    colors += TEXT_COLORS.items()
+    colors = [("ink", INK), ("faint", FAINT), ("accent", ACCENT), *TEXT_COLORS.items()]
+    nodes = zip(scene.names, scene.nodes(), strict=True)
     body = [
         rf"\begin{{tikzpicture}}[x={unit:.3g}pt, y={unit:.3g}pt,",
         f"  fca edge/.style={{draw=fcafaint, line width={scene.line_width:g}pt}},",
@@ -118,23 +122,18 @@ def tikz_picture(scene: Scene, standalone: bool) -> str:
         f"  fca object/.style={{fca label, text=fcaobject, font={font}\\slshape}},",
         "  fca note/.style={fca label, text=fcanote}]",
         *(rf"\definecolor{{fca{name}}}{{HTML}}{{{x[1:].upper()}}}" for name, x in colors),
-        *_coordinates(scene),
+        *(rf"\coordinate ({name}) at {_point(x, y)};" for name, (x, y) in nodes),
         *(_line(scene, line) for line in sorted(scene.lines, key=lambda line: line.marked)),
         *(node for caption in scene.captions for node in _caption(scene, caption)),
         *(path for number in range(len(scene.discs)) for path in _disc(scene, number)),
         r"\end{tikzpicture}",
     ]
     page = unit * (right - left), unit * (top - bottom)
-    return source(body, ["tikz"], page if standalone else None)
+    return _source(body, ["tikz"], page if standalone else None)
 
 
 def _point(x: float, y: float) -> str:
     return f"({x:.1f},{y:.1f})"
-
-
-def _coordinates(scene: Scene) -> list[str]:
-    named = zip(scene.names, scene.discs, strict=False)  # the discs of the key have no names
-    return [rf"\coordinate ({name}) at {_point(disc.x, disc.y)};" for name, disc in named]
 
 
 def _line(scene: Scene, line: Line) -> str:
@@ -176,13 +175,10 @@ def _fill(color: str) -> str:
 
 # Contexts and results as tables
 
-MAX_CELLS = 200_000
-_PAGE_ROWS, _PAGE_CHARACTERS = 45, 85  # about what a page holds
-_PADDING = 2  # characters between columns
-_POINTS = 6  # for a character, generously
-
 
 class Column(NamedTuple):
+    """A column of a table, whose head is turned if it is `upright`."""
+
     name: str  # plain text
     alignment: str
     cells: Sequence[str]  # LaTeX
@@ -199,6 +195,7 @@ class Column(NamedTuple):
 
 
 def context_columns(context: Context) -> list[Column]:
+    """Return the names of the objects, and a column of crosses or degrees for each attribute."""
     _check_size(len(context.objects), len(context.attributes))
     chain, rows = context.chain, context.rows
     ranks = np.zeros((len(context.attributes), rows.n), np.uint16)
@@ -215,29 +212,25 @@ def _marks(chain: Chain, names: Names | None) -> tuple[NDArray[np.str_], int]:
     """Return the LaTeX for each rank of the chain, and the width of the widest in characters."""
     if not chain.graded:
         return np.array(["", r"$\times$"]), 1
-    levels = [as_level(degree, names) for degree in chain.degrees]
-    texts = [printable(x.name) if isinstance(x, Level) else format_degree(x) for x in levels]
+    texts = degree_names(chain, names)
     return np.array([*map(escape, texts)]), max(map(len, texts))
 
 
 def result_columns(
-    frame: pd.DataFrame,
-    set_columns: Sequence[bool],
-    index: bool,
-    precision: int,
-    max_members: int | None,
+    frame: pd.DataFrame, index: bool, precision: int, max_members: int | None
 ) -> list[Column]:
-    """The frame's columns, with an arrow between a premise and its conclusion."""
+    """Return the frame's columns, with an arrow between a premise and its conclusion."""
     _check_size(*frame.shape)
     columns, wrappable = [_index_column(frame.index)] if index else [], []
-    for (name, values), holds_sets in zip(frame.items(), set_columns, strict=True):
+    for name, values in frame.items():
         if name == "conclusion" and columns and columns[-1].name == "premise":
             columns.append(_arrows(frame))
-        if holds_sets:
+        if len(values) and holds_sets(values):
             wrappable.append(len(columns))
             columns.append(_set_column(printable(name), SetArray.of(values), max_members))
         else:
             columns.append(_plain_column(printable(name), values, precision))
+    # The columns of sets share the room that the others leave, the narrowest first.
     sets = sum(columns[i].room for i in wrappable)
     columns = _narrowed(columns, _PAGE_CHARACTERS + max(sets - _PAGE_CHARACTERS // 2, 0))
     spare = max(_PAGE_CHARACTERS - sum(column.room for column in columns) + sets, 36)
@@ -269,7 +262,7 @@ def table(
     longtable: bool | None,
     standalone: bool,
 ) -> str:
-    """A `tabular`, in a float if it has a caption, or a `longtable` if it needs several pages."""
+    """Return a `tabular`, in a float if it has a caption, or a `longtable` over several pages."""
     if label is not None and caption is None:
         raise ValueError("A table without a caption has no number to refer to. Pass caption= too.")
     if longtable is None:
@@ -294,13 +287,13 @@ def table(
     }
     page = _POINTS * max(sum(column.room for column in columns), _PAGE_CHARACTERS), 800
     packages = [package for package, needed in needs.items() if needed]
-    return source(body, packages, page if standalone else None)
+    return _source(body, packages, page if standalone else None)
 
 
 def _check_size(rows: int, columns: int) -> None:
-    if rows * max(columns, 1) > MAX_CELLS:
+    if rows * max(columns, 1) > _MAX_CELLS:
         raise ResultTooLargeError(
-            f"{rows:,} × {columns:,} cells are too many to typeset (at most {MAX_CELLS:,}). "
+            f"{rows:,} × {columns:,} cells are too many to typeset (at most {_MAX_CELLS:,}). "
             "Select fewer first, as with .head() or .query()."
         )
 
@@ -315,7 +308,7 @@ def _index_column(index: pd.Index) -> Column:
 
 
 def _arrows(rules: pd.DataFrame) -> Column:
-    """⇒ for an implication, and → for a rule with exceptions."""
+    """Return ⇒ for an implication, and → for a rule with exceptions."""
     partial = pd.Series(rules.get("confidence", 1), rules.index).lt(1).fillna(False)
     return Column("", "c", [r"$\rightarrow$" if x else r"$\Rightarrow$" for x in partial], 2)
 

@@ -33,6 +33,7 @@ from fca_pandas.plotting._annealing import (
     Y,
     anneal,
 )
+from fca_pandas.plotting.scene import Arrow
 from fca_pandas.runtime.checks import require
 
 _MAX_FREE = 80  # nodes of a diagram that is searched at length, and not only polished
@@ -64,6 +65,8 @@ _GRID_WIDTHS = (0.5, 0.625, 0.75)  # in pitches
 
 
 class Layout(NamedTuple):
+    """Where everything has been placed."""
+
     nodes: Floats  # (n, 2)
     labels: Floats  # (n, 2, 2): the centres of the labels above and below
     sides: Ints  # (n, 2): whether they are left of their node (-1), centred or right (1)
@@ -88,7 +91,7 @@ class _Layers(NamedTuple):
     crowded: bool  # the nodes are so many, or their labels so wide, that they must stay in rows
 
 
-def lay_out(graph: Graph, seed: int = 0) -> Layout:
+def lay_out(graph: Graph, seed: int) -> Layout:
     """Place nodes and labels.
 
     Each edge goes down. No edge touches a foreign node, and no label a node or another label.
@@ -108,7 +111,7 @@ def lay_out(graph: Graph, seed: int = 0) -> Layout:
         nodes = nodes * _SPREAD
 
 
-def lay_out_at(graph: Graph, nodes: Floats, seed: int = 0) -> Layout:
+def lay_out_at(graph: Graph, nodes: Floats, seed: int) -> Layout:
     """Place the labels of nodes whose positions are given. Each edge must go down.
 
     The positions are only ever scaled as a whole: to the usual size if they cannot be points, and
@@ -291,17 +294,14 @@ class _Search:
         moves = np.zeros(len(visits), MOVE)
         moves["group"], moves["slack"] = visits, rng.standard_exponential(len(visits))
         # Most moves go a step or two sideways. A few jump over several neighbours, or up or down.
-        reach = rng.geometric(0.25 if self.in_rows else 0.35, len(moves)) * rng.choice(
-            [-1, 1], len(moves)
-        )
+        reach = rng.geometric(0.25 if self.in_rows else 0.35, len(moves))
+        reach *= rng.choice([-1, 1], len(moves))
         up = rng.choice([-2, -1, -1, -1, 0, 0, 0, 0, 0, 1, 1, 1, 2], len(moves)) * self.step[1]
         coin = rng.random(len(moves)) < 0.4
         moves["dx"], moves["dy"] = np.where(coin & (up != 0), 0, reach * self.step[0]), up
         # Each move draws one part of its group, and turns it if that is a label.
-        parts = drawing.parts[
-            rng.integers(drawing.part_starts[visits], drawing.part_starts[visits + 1])
-        ]
-        boxes = parts - len(drawing.parallelograms)
+        drawn = rng.integers(drawing.part_starts[visits], drawing.part_starts[visits + 1])
+        boxes = drawing.parts[drawn] - len(drawing.parallelograms)
         turning = (boxes >= len(drawing.xy)) & (boxes < len(drawing.places))
         moves["box"][turning] = boxes[turning]
         moves["turn"][turning] = rng.integers(1, 3, turning.sum())
@@ -474,9 +474,8 @@ def _layers(graph: Graph) -> _Layers:
         rise = np.ceil(max(rise, np.median(gaps) if len(gaps) else 0))
         y = rise * _with_links_halfway(rows, upper, lower)
         step = pitch / 2
-    return _Layers(
-        np.column_stack([np.round(x / step) * step, y]), float(pitch), float(rise), crowded
-    )
+    xy = np.column_stack([np.round(x / step) * step, y])
+    return _Layers(xy, float(pitch), float(rise), crowded)
 
 
 def _with_links_halfway(rows: Ints, upper: Ints, lower: Ints) -> Floats:
@@ -533,7 +532,8 @@ def dot(
     return np.array(centres, float).reshape(-1, 2), graph
 
 
-def route(graph: Any, tail: int, head: int) -> tuple[Floats, Floats]:
-    """Return the control points of an edge's cubic Bézier curves, and the tip of its arrow."""
-    tip, *points = graph.get_edge(tail, head).attr["pos"].removeprefix("e,").split()
-    return np.array([point.split(",") for point in points], float), np.array(tip.split(","), float)
+def arrow_of(graph: Any, tail: int, head: int) -> Arrow:
+    """Return the course of an edge in a graph that `dot` has laid out."""
+    route = graph.get_edge(tail, head).attr["pos"].removeprefix("e,")  # the tip comes first
+    points = np.array([point.split(",") for point in route.split()], float)
+    return Arrow(controls=points[1:], tip=points[0])

@@ -1,6 +1,8 @@
-"""What all pictures share: printable labels, colours, fonts, new figures and plain shapes.
+"""What all pictures share: colours and fonts, labels as text, and the shapes of a scene.
 
-A scene is a finished picture that matplotlib or TikZ can draw. Lengths are in points.
+A `Scene` is a finished picture of discs, lines, arrows and captions. `diagram.py` and `charts.py`
+make scenes; `canvas.py` draws them with matplotlib, `latex.py` with TikZ, and `interactive.py`
+hands them to a script. Lengths are in points.
 """
 
 from __future__ import annotations
@@ -15,6 +17,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
+from fca_pandas.arrays.chain import Chain, format_degree
+from fca_pandas.arrays.degree_text import Level, Names, as_level
 from fca_pandas.arrays.graded_set import format_member
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.arrays.set_cells import member_degrees
@@ -25,10 +29,115 @@ from fca_pandas.scaling.scale import show
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from fca_pandas.plotting.encoding import Entry
+Role: TypeAlias = Literal["attribute", "object", "note"]
+Json: TypeAlias = dict[str, Any]  # what a widget sends to its script
+
+PAPER, INK, FAINT = "#ffffff", "#262626", "#8c8c8c"
+ATTRIBUTE, OBJECT, ACCENT = "#1f5fa8", "#262626", "#d9480f"
+ATTRIBUTE_FILL = "#6ba6e6"  # light, so that it differs from OBJECT in grey print too
+TEXT_COLORS: dict[Role, str] = {"attribute": ATTRIBUTE, "object": OBJECT, "note": "#555555"}
+
+FONT_SIZE = 9.0
+LINE_HEIGHT = 10.5
+LINE = 24  # characters in a line of a node's label
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # `$x$` is a label, not a formula
+_LEFT_OF_ANCHOR = {"left": 0.0, "center": 0.5, "right": 1.0}  # the share of a line that lies there
 
 
-LINE = 24  # characters
+class Disc(NamedTuple):
+    """A node of a diagram, a rule in a graph, or a sample in the key."""
+
+    x: float
+    y: float
+    radius: float
+    top: str = PAPER  # the colours of its halves
+    bottom: str = PAPER
+    marked: bool = False
+
+
+class Line(NamedTuple):
+    """An edge of a diagram."""
+
+    upper: int  # the numbers of the discs that it joins
+    lower: int
+    marked: bool = False
+
+
+class Arrow(NamedTuple):
+    """An edge of a rule graph."""
+
+    controls: Floats  # of a chain of cubic Bézier curves
+    tip: Floats
+
+
+class Caption(NamedTuple):
+    """Lines of text in a box around `x, y`."""
+
+    x: float
+    y: float
+    lines: Sequence[str]
+    role: Role
+    align: Literal["left", "center", "right"] = "center"
+    disc: int | None = None  # the number of the disc that it labels
+
+    def anchors(self) -> list[tuple[float, float]]:
+        """Return for each line the point of its baseline at which it is aligned."""
+        width, height = text_size(self.lines)
+        x = self.x + (_LEFT_OF_ANCHOR[self.align] - 0.5) * width
+        first = self.y + height / 2 - 0.75 * LINE_HEIGHT
+        return [(x, first - i * LINE_HEIGHT) for i in range(len(self.lines))]
+
+    def boxes(self) -> list[tuple[float, float, float, float]]:
+        """Return the left, bottom, right and top of each line."""
+        share, widths = _LEFT_OF_ANCHOR[self.align], [text_size([line])[0] for line in self.lines]
+        return [
+            (x - share * w, y - 0.25 * LINE_HEIGHT, x + (1 - share) * w, y + 0.75 * LINE_HEIGHT)
+            for (x, y), w in zip(self.anchors(), widths, strict=True)
+        ]
+
+
+class Entry(NamedTuple):
+    """A part of the key: a text, after a sample disc if it has one."""
+
+    text: str
+    disc: Disc | None = None
+    role: Role = "note"
+
+
+@dataclasses.dataclass
+class Scene:
+    """A picture in which everything has its place."""
+
+    discs: list[Disc]
+    captions: list[Caption]
+    lines: Sequence[Line] = ()
+    arrows: Sequence[Arrow] = ()
+    line_width: float = 0.8
+    names: Sequence[str] = ()  # of the discs that are concepts
+    key: Sequence[Sequence[Entry]] = ()  # the rows that the last discs and captions spell out
+
+    def nodes(self) -> Floats:
+        """Return the x and y of the discs that are concepts."""
+        return np.array([(disc.x, disc.y) for disc in self.discs[: len(self.names)]])
+
+    def bounds(self, margin: float = 6.0) -> tuple[float, float, float, float]:
+        """Return the left, bottom, right and top of everything in the scene."""
+        boxes = [(d.x, d.y, 2 * d.radius, 2 * d.radius) for d in self.discs]
+        boxes += [(c.x, c.y, *text_size(c.lines)) for c in self.captions]
+        boxes += [(x, y, 0, 0) for arrow in self.arrows for x, y in arrow.controls]
+        centres, sizes = np.hsplit(np.array(boxes), 2)
+        left, bottom = (centres - sizes / 2).min(axis=0) - margin
+        right, top = (centres + sizes / 2).max(axis=0) + margin
+        return left, bottom, right, top
+
+    def draw(self, ax: Axes | None, fontsize: float = FONT_SIZE) -> Axes:
+        """Draw on `ax`, or on a new figure of the size at which the text has `fontsize`."""
+        from fca_pandas.plotting import canvas  # it imports matplotlib, which is optional
+
+        return canvas.draw(self, ax, fontsize)
+
+
+# Labels as text
 
 
 class Listing(NamedTuple):
@@ -52,6 +161,12 @@ def clipped(label: object, width: int = 40) -> str:
     """Return a label without its middle if it is long, since labels often differ at the end."""
     text = printable(label)
     return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
+
+
+def degree_names(chain: Chain, names: Names | None) -> list[str]:
+    """Return the text of each degree of a chain, which is its level's name if it has one."""
+    levels = [as_level(degree, names) for degree in chain.degrees.tolist()]
+    return [printable(x.name) if isinstance(x, Level) else format_degree(x) for x in levels]
 
 
 def listings(array: SetArray, limit: int | None = None) -> list[Listing]:
@@ -111,85 +226,7 @@ def _rest(hidden: int) -> list[str]:
     return [f"… +{hidden:,}"] if hidden else []
 
 
-Role: TypeAlias = Literal["attribute", "object", "note"]
-
-PAPER, INK, FAINT = "#ffffff", "#262626", "#8c8c8c"
-ATTRIBUTE, OBJECT, ACCENT = "#1f5fa8", "#262626", "#d9480f"
-ATTRIBUTE_FILL = "#6ba6e6"  # light, so that it differs from OBJECT in grey print too
-TEXT_COLORS: dict[Role, str] = {"attribute": ATTRIBUTE, "object": OBJECT, "note": "#555555"}
-
-FONT_SIZE = 9.0
-LINE_HEIGHT = 10.5
-PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # `$x$` is a label, not a formula
-_MARGIN = 6.0
-_LEFT_OF_ANCHOR = {"left": 0.0, "center": 0.5, "right": 1.0}  # the share of a line that lies there
-
-
-class Disc(NamedTuple):
-    x: float
-    y: float
-    radius: float
-    top: str = PAPER  # the colours of its halves
-    bottom: str = PAPER
-    marked: bool = False
-
-
-class Line(NamedTuple):
-    upper: int  # the numbers of the discs that it joins
-    lower: int
-    marked: bool = False
-
-
-class Arrow(NamedTuple):
-    controls: Floats  # of a chain of cubic Bézier curves
-    tip: Floats
-
-
-class Caption(NamedTuple):
-    """Lines of text in a box around `x, y`."""
-
-    x: float
-    y: float
-    lines: Sequence[str]
-    role: Role
-    align: Literal["left", "center", "right"] = "center"
-    disc: int | None = None  # the number of the disc that it labels
-
-    def anchors(self) -> list[tuple[float, float]]:
-        """Return for each line the point of its baseline at which it is aligned."""
-        width, height = text_size(self.lines)
-        x = self.x + (_LEFT_OF_ANCHOR[self.align] - 0.5) * width
-        first = self.y + height / 2 - 0.75 * LINE_HEIGHT
-        return [(x, first - i * LINE_HEIGHT) for i in range(len(self.lines))]
-
-    def boxes(self) -> list[tuple[float, float, float, float]]:
-        """Return the left, bottom, right and top of each line."""
-        share, widths = _LEFT_OF_ANCHOR[self.align], [text_size([line])[0] for line in self.lines]
-        return [
-            (x - share * w, y - 0.25 * LINE_HEIGHT, x + (1 - share) * w, y + 0.75 * LINE_HEIGHT)
-            for (x, y), w in zip(self.anchors(), widths, strict=True)
-        ]
-
-
-@dataclasses.dataclass
-class Scene:
-    discs: list[Disc] = dataclasses.field(default_factory=list)
-    lines: list[Line] = dataclasses.field(default_factory=list)
-    arrows: list[Arrow] = dataclasses.field(default_factory=list)
-    captions: list[Caption] = dataclasses.field(default_factory=list)
-    line_width: float = 0.8
-    names: list[str] = dataclasses.field(default_factory=list)  # of the discs that are concepts
-    key: Sequence[Sequence[Entry]] = ()  # the rows that the last discs and captions spell out
-
-    def bounds(self, margin: float = _MARGIN) -> tuple[float, float, float, float]:
-        """Return the left, bottom, right and top of everything in the scene."""
-        boxes = [(d.x, d.y, 2 * d.radius, 2 * d.radius) for d in self.discs]
-        boxes += [(c.x, c.y, *text_size(c.lines)) for c in self.captions]
-        boxes += [(x, y, 0, 0) for arrow in self.arrows for x, y in arrow.controls]
-        centres, sizes = np.hsplit(np.array(boxes), 2)
-        left, bottom = (centres - sizes / 2).min(axis=0) - margin
-        right, top = (centres + sizes / 2).max(axis=0) + margin
-        return left, bottom, right, top
+# Figures and fonts, for which matplotlib is imported
 
 
 def new_axes(width: float, height: float, pad: float = 0.05) -> Axes:

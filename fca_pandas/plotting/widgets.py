@@ -5,13 +5,12 @@ So each widget is followed by an ordinary output that is kept up to date, and wh
 hides for as long as it is alive.
 """
 
-import dataclasses
 import html
 import json
 import string
 import uuid
 import warnings
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from importlib import resources
 from typing import Any, ClassVar
 
@@ -24,13 +23,12 @@ from IPython.display import display, update_display
 from fca_pandas.arrays.inputs import Cell, SetsLike, Table
 from fca_pandas.arrays.labels import mention
 from fca_pandas.arrays.set_array import SetArray
-from fca_pandas.core._sets import Sets
 from fca_pandas.frames.schema import set_column
 from fca_pandas.io.files import File, write_bytes
 from fca_pandas.plotting.diagram import Positions, Style, diagram
 from fca_pandas.plotting.interactive import diagram_content, diagram_look
-from fca_pandas.plotting.scene import Scene
-from fca_pandas.plotting.walk import STEPS, Json, Members, Place, Walk, members
+from fca_pandas.plotting.scene import Json
+from fca_pandas.plotting.walk import STEPS, Members, Place, Walk
 
 # In place of a widget whose kernel is gone, Jupyter writes an error. The record replaces it.
 # The error of a widget whose script cannot be loaded stays in sight.
@@ -40,13 +38,13 @@ _HIDE_DEAD_WIDGET = (
 )
 
 
-def joined(*names: str) -> str:
+def _static(*names: str) -> str:
     """Return files of the folder `static` as one text, since a widget takes a single module."""
     folder = resources.files("fca_pandas.plotting") / "static"
     return "\n".join(folder.joinpath(name).read_text("utf-8") for name in names)
 
 
-class RecordedWidget(AnyWidget):
+class _RecordedWidget(AnyWidget):
     """A widget whose subclasses give `_record_html`, and call `_update_record` after a change."""
 
     _record_id = traitlets.Unicode().tag(sync=True)
@@ -78,17 +76,15 @@ class RecordedWidget(AnyWidget):
         self._displayed = True
 
 
-class Browser(RecordedWidget):
+class Browser(_RecordedWidget):
     """A notebook widget that walks a concept lattice. `df.fca.browse()` makes one.
 
     Parameters
     ----------
     table : DataFrame or Series
-        The rows that `rows` selects from.
+        The rows that `rows` selects from, unless the walk has data of its own.
     walk : Walk
         What computes each step.
-    read : callable
-        Turns any form of one set of attributes into the table's codes.
     start : label, collection, mapping or Series
         The attributes that are chosen at first.
 
@@ -98,22 +94,21 @@ class Browser(RecordedWidget):
         The chosen attributes. Set it to go somewhere; `observe(callback, "selection")` follows it.
     """
 
-    _esm = joined("common.js", "browser.js")
-    _css = joined("theme.css", "browser.css")
+    _esm = _static("common.js", "browser.js")
+    _css = _static("theme.css", "browser.css")
 
     selection = traitlets.Any()
     _view = traitlets.Dict().tag(sync=True)
     _found = traitlets.Dict().tag(sync=True)
     _page = traitlets.Dict().tag(sync=True)
 
-    def __init__(
-        self, table: Table, walk: Walk, read: Callable[[SetsLike], Sets], start: SetsLike
-    ) -> None:
+    def __init__(self, table: Table, walk: Walk, start: SetsLike) -> None:
         super().__init__()
-        self._table, self._walk, self._read = table, walk, read
+        self._table = table.copy(deep=False) if walk.data is None else walk.data
+        self._walk = walk
         self._history: list[Members] = []
-        self._place = Place(walk, members(read(start)))
-        self._show()
+        self._show(Place(walk, walk.read(start)))
+        self.selection = self._cell(self._place.chosen)
         self.on_msg(self._act)
 
     @property
@@ -133,11 +128,8 @@ class Browser(RecordedWidget):
 
     @traitlets.validate("selection")
     def _select(self, proposal: Any) -> Any:
-        chosen = members(self._read(proposal["value"]))
-        if chosen != self._place.chosen:
-            self._move(chosen)
-            self._publish()
-        return self._cell(chosen)
+        self._go(self._walk.read(proposal["value"]))
+        return self._cell(self._place.chosen)
 
     def _act(self, _: Any, message: Json, _buffers: Any) -> None:
         """A step names its whole target, so a click on a stale page still goes where it says."""
@@ -145,33 +137,28 @@ class Browser(RecordedWidget):
             case {"go": pairs}:
                 self._go(dict(pairs))
             case {"back": _} if self._history:
-                self._place = Place(self._walk, self._history.pop())
-                self._show()
+                self._show(Place(self._walk, self._history.pop()))
             case {"search": query}:
                 self._found = self._place.search(query)
             case {"page": start}:
                 self._page = self._place.page(start)
             case {"more": shown}:
                 self._view = self._view | self._place.view(shown + 5 * STEPS)
+        self.selection = self._cell(self._place.chosen)
         self.send({"done": True})  # the page says so when it has to wait for this
-
-    def _move(self, chosen: Members) -> None:
-        previous, self._place = self._place, Place(self._walk, chosen)
-        self._history.append(previous.chosen)
 
     def _go(self, chosen: Members) -> None:
         if chosen != self._place.chosen:
-            self._move(chosen)
-            self._show()
+            # The place comes first, so that Ctrl-C in a long step leaves the history as it was.
+            place = Place(self._walk, chosen)
+            self._history.append(self._place.chosen)
+            self._show(place)
 
-    def _show(self) -> None:
-        self._publish()
-        self.selection = self._cell(self._place.chosen)
-
-    def _publish(self) -> None:
+    def _show(self, place: Place) -> None:
+        self._place = place
         with self.hold_sync():
-            self._view = self._place.view(STEPS) | {"depth": len(self._history)}
-            self._found, self._page = self._place.search(""), self._place.page(0)
+            self._view = place.view(STEPS) | {"depth": len(self._history)}
+            self._found, self._page = place.search(""), place.page(0)
         self._update_record()
 
     def _cell(self, chosen: Members) -> Any:
@@ -196,14 +183,11 @@ class Browser(RecordedWidget):
         return f"<p>{html.escape(text)}</p>{table}<p>{ending}</p>"
 
 
-_SCRIPTS = "common.js", "picture.js"
-
-
-class Picture(RecordedWidget):
+class Picture(_RecordedWidget):
     """A picture of a frame in which rows can be selected."""
 
     _esm: str
-    _css = joined("theme.css", "picture.css")
+    _css = _static("theme.css", "picture.css")
     _saved_traits: ClassVar[tuple[str, ...]] = "_content", "_selected"
 
     selection = traitlets.Any([])
@@ -242,7 +226,7 @@ class Picture(RecordedWidget):
 
     def _page(self) -> str:
         state = json.dumps({name: getattr(self, name) for name in self._saved_traits})
-        return string.Template(joined("page.html")).substitute(
+        return string.Template(_static("page.html")).substitute(
             title=html.escape(self._content["title"]),
             css=self._css,
             module=self._esm,
@@ -290,6 +274,8 @@ class Diagram(Picture):
         The concepts to draw.
     style : Style
         The keywords of `plot`.
+    pos : DataFrame, mapping or None
+        Where the nodes start, as in `plot`.
 
     Attributes
     ----------
@@ -298,17 +284,17 @@ class Diagram(Picture):
         `observe(callback, "selection")` follows it.
     """
 
-    _esm = joined(*_SCRIPTS, "diagram.js")
+    _esm = _static("common.js", "picture.js", "diagram.js")
     _saved_traits = *Picture._saved_traits, "_xy", "_look"
 
     _xy = traitlets.List[list[float]]().tag(sync=True)
     _look = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, concepts: pd.DataFrame, style: Style) -> None:
-        scene = diagram(concepts, style)
-        xy = _centres(scene, len(concepts))
-        look = diagram_look(scene, np.array(xy), "")
-        super().__init__(concepts, _content=diagram_content(concepts, scene), _xy=xy, _look=look)
+    def __init__(self, concepts: pd.DataFrame, style: Style, pos: Positions | None) -> None:
+        scene = diagram(concepts, style, pos)
+        content, xy = diagram_content(concepts, scene), scene.nodes()
+        look = diagram_look(scene, xy, "")
+        super().__init__(concepts, _content=content, _xy=xy.tolist(), _look=look)
         self._style = style
         self.observe(self._place_labels, "_xy")
 
@@ -322,7 +308,7 @@ class Diagram(Picture):
 
     @pos.setter
     def pos(self, pos: Positions) -> None:
-        self._xy = _centres(self._scene_at(pos), len(self._frame))
+        self._xy = diagram(self._frame, self._style, pos).nodes().tolist()
 
     @property
     def extent(self) -> pd.Index:
@@ -330,13 +316,10 @@ class Diagram(Picture):
         extents = set_column(self.selected, "extent")
         return extents.dtype.universe[np.unique(extents.sets.codes)]
 
-    def _scene_at(self, pos: Positions) -> Scene:
-        return diagram(self._frame, dataclasses.replace(self._style, pos=pos))
-
     def _place_labels(self, _: traitlets.Bunch) -> None:
         """Show what `plot(pos=)` would draw, with its warning on overlaps as a remark."""
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-            scene = self._scene_at(self.pos)
+            scene = diagram(self._frame, self._style, self.pos)
         remarks = [str(warning.message) for warning in caught if "overlap" in str(warning.message)]
         self._look = diagram_look(scene, np.array(self._xy), " ".join(remarks))
         self._update_record()
@@ -359,11 +342,7 @@ class Scatter(Picture):
         `observe(callback, "selection")` follows it.
     """
 
-    _esm = joined(*_SCRIPTS, "scatter.js")
+    _esm = _static("common.js", "picture.js", "scatter.js")
 
     def __init__(self, rules: pd.DataFrame, content: Json) -> None:
         super().__init__(rules, _content=content)
-
-
-def _centres(scene: Scene, n: int) -> list[list[float]]:
-    return [[float(disc.x), float(disc.y)] for disc in scene.discs[:n]]

@@ -56,7 +56,7 @@ def test_the_page_shows_what_plot_draws_from_pos(concepts, squeeze):
     xy = picture.pos.to_numpy() * squeeze
     xy[3, 0] -= 9
     picture.set_state({"_xy": xy.tolist()})
-    scene, look = diagram(concepts, Style(pos=picture.pos)), saved_state(picture)["_look"]
+    scene, look = diagram(concepts, Style(), picture.pos), saved_state(picture)["_look"]
     assert (look["scale"] < 0.99) == (squeeze < 1)
     on_page = {
         label["text"]: xy[i] / look["scale"] + label["at"]
