@@ -5,7 +5,7 @@ import math
 import operator
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,15 +41,6 @@ _AGAINST_REPEATS = {
 }
 
 
-class _Part(NamedTuple):
-    """Some columns of a frame, with ranks in a chain of their own."""
-
-    positions: Ints
-    columns: Sets
-    chain: Chain = BINARY
-    declared_steps: int = 1
-
-
 def context_of(
     table: pd.DataFrame | pd.Series,
     logic: Logic | None = None,
@@ -62,7 +53,7 @@ def context_of(
     What the user left open is taken from those sets if a table derived them, so that an intent
     means in the next call what it meant in the last. The default is Gödel's logic.
     """
-    logic = agreed_logic(logic, [sets.dtype for sets in given])
+    logic = _agreed_logic(logic, [sets.dtype for sets in given])
     context = as_context(table)
     if chain is None:
         derived_on = [sets.dtype.chain for sets in given if sets.dtype.logics and sets.dtype.closed]
@@ -71,7 +62,7 @@ def context_of(
     return context.under(logic, chain)
 
 
-def agreed_logic(asked: Logic | None, dtypes: list[SetDtype]) -> Logic | None:
+def _agreed_logic(asked: Logic | None, dtypes: list[SetDtype]) -> Logic | None:
     """Return the one logic that the caller asked for and that sets of these dtypes were derived in.
 
     Asking settles the logic of single cells and of columns that were put together. It cannot
@@ -105,20 +96,19 @@ def as_context(table: pd.DataFrame | pd.Series) -> Context:
     if not all(dtype.kind in "biuf" for dtype in dtypes):
         table = resolve_crosses(table)
         kinds, dtypes = _group_by_dtype(table)
-    parts = list(_read_parts(table, kinds, dtypes))
-    chain = functools.reduce(operator.or_, [part.chain for part in parts], BINARY)
-    columns = Sets.concat([chain.adopt(part.columns, part.chain) for part in parts])
-    if len(parts) > 1:
-        columns = columns.take(np.argsort(np.concatenate([part.positions for part in parts])))
-    steps = math.lcm(*(part.declared_steps for part in parts))
-    named = any(isinstance(dtype, GradeDtype) and dtype.levels for dtype in dtypes)
+    parts = list(_read_groups(table, kinds, dtypes))
+    chain = functools.reduce(operator.or_, [own for _, own in parts], BINARY)
+    columns = Sets.concat([chain.adopt(part, own) for part, own in parts])
+    if len(parts) > 1:  # The columns were read dtype by dtype, and go back to their places.
+        columns = columns.take(np.argsort(np.argsort(kinds, kind="stable")))
+    grades = [dtype for dtype in dtypes if isinstance(dtype, GradeDtype)]
     return Context(
         table.index,
         table.columns,
         columns=columns,
         chain=chain,
-        declared_steps=steps,
-        levels=levels_of(table) if named else None,
+        declared_steps=math.lcm(*(dtype.steps for dtype in grades)),
+        levels=levels_of(table) if any(dtype.levels for dtype in grades) else None,
     )
 
 
@@ -228,17 +218,21 @@ def _is_blank_cell(cell: Any) -> bool:
     return is_blank(cell) if isinstance(cell, str) else pd.isna(cell) is True
 
 
-def _read_parts(frame: pd.DataFrame, kinds: Ints, dtypes: list[Any]) -> Iterator[_Part]:
-    """Read the columns of each dtype together, since pandas is slow to hand out single columns."""
+def _read_groups(
+    frame: pd.DataFrame, kinds: Ints, dtypes: list[Any]
+) -> Iterator[tuple[Sets, Chain]]:
+    """Yield the columns of each dtype, with ranks in a chain of their own, and that chain.
+
+    They are read together, since pandas is slow to hand out single columns.
+    """
     for kind, dtype in enumerate(dtypes):
-        positions = np.flatnonzero(kinds == kind)
-        group = frame if len(dtypes) == 1 else frame.iloc[:, positions]
+        group = frame if len(dtypes) == 1 else frame.iloc[:, np.flatnonzero(kinds == kind)]
         if isinstance(dtype, GradeDtype):
-            yield _read_grades(positions, group, dtype)
+            yield _read_grades(group, dtype)
         elif isinstance(dtype, pd.SparseDtype):
-            yield _rank(positions, group, *_read_sparse(group, dtype))
+            yield _rank(group, *_read_sparse(group, dtype))
         else:
-            yield _rank(positions, group, *_read_dense(group, dtype))
+            yield _rank(group, *_read_dense(group, dtype))
 
 
 def _read_dense(group: pd.DataFrame, dtype: Any) -> tuple[Sets, NDArray[Any] | None]:
@@ -310,15 +304,14 @@ def _read_sparse(group: pd.DataFrame, dtype: Any) -> tuple[Sets, NDArray[Any] | 
     return columns, None if values.dtype.kind in "biuf" and (values == 1).all() else values
 
 
-def _read_grades(positions: Ints, group: pd.DataFrame, dtype: GradeDtype) -> _Part:
+def _read_grades(group: pd.DataFrame, dtype: GradeDtype) -> tuple[Sets, Chain]:
     height, width = group.shape
     cells = np.concatenate([array.ranks for array in arrays_of(group)]).reshape(width, height)
     columns = crosses(cells != 0)
     ranks = _select(cells, columns)
     if ranks.max(initial=0) == MISSING:
         raise ValueError(_complaint(group, columns, int(ranks.argmax())))
-    columns, chain = _occurring(columns.with_ranks(ranks), dtype.chain)
-    return _Part(positions, columns, chain, dtype.steps)
+    return _occurring(columns.with_ranks(ranks), dtype.chain)
 
 
 def _occurring(sets: Sets, declared: Chain) -> tuple[Sets, Chain]:
@@ -327,13 +320,12 @@ def _occurring(sets: Sets, declared: Chain) -> tuple[Sets, Chain]:
     return chain.adopt(sets, declared) if chain.graded else sets.without_ranks(), chain
 
 
-def _rank(positions: Ints, group: pd.DataFrame, columns: Sets, values: Any) -> _Part:
+def _rank(group: pd.DataFrame, columns: Sets, values: Any) -> tuple[Sets, Chain]:
     """Turn the values of the listed cells into ranks, and drop the cells that are 0."""
     if values is None:
-        return _Part(positions, columns)
+        return columns, BINARY
     ranks, chain = rank_degrees(values, functools.partial(_complaint, group, columns))
-    columns = columns.with_ranks(ranks, graded=chain.graded)
-    return _Part(positions, columns if ranks.all() else columns.where(ranks > 0), chain)
+    return chain.ranked(columns, ranks), chain
 
 
 def _complaint(group: pd.DataFrame, columns: Sets, cell: int) -> str:

@@ -30,6 +30,12 @@ from fca_pandas.runtime.checks import check_count, check_share
 from fca_pandas.runtime.limits import Budget
 from fca_pandas.runtime.parallel import FEWER_ROWS, check_union, derive, in_batches, sets_in_batches
 
+# By how much two shares that stand for the same fraction may differ, by where they have been.
+FLOAT_NOISE = 1e-12  # through a few steps of arithmetic
+PRINTED_PRECISION = 1e-10  # through a text file: JSON keeps 10 decimals
+SAVED_PRECISION = 1e-7  # through float32, or R's seven digits
+COMBINED_PRECISION = 1e-6  # as a product or quotient of two saved shares
+
 _MAX_INFERRED_STEPS = 60
 _MAX_LINES = 2**31 - 1  # kernels number rows and columns with 32 bits
 
@@ -89,19 +95,11 @@ class Context:
         New `rows` or `columns` take the place of both. If the objects of a weighted table change,
         pass their `weights` too.
         """
-        fields: _Fields = {
-            "objects": self.objects,
-            "attributes": self.attributes,
-            "chain": self.chain,
-            "logic": self.logic,
-            "declared_steps": self.declared_steps,
-            "weights": self.weights,
-            "levels": self.levels,
-        }
+        kept = _Fields.__annotations__.keys() - {"rows", "columns"}
+        fields = {name: getattr(self, name) for name in kept}
         if "rows" not in changes and "columns" not in changes:
-            fields["rows"], fields["columns"] = self._rows, self._columns
-        fields.update(changes)
-        return Context(**fields)
+            fields.update(rows=self._rows, columns=self._columns)
+        return Context(**{**fields, **changes})
 
     @property
     def rows(self) -> Sets:
@@ -227,13 +225,16 @@ class Context:
         if (weights := self.weights) is None:
             return extents.lengths
 
-        def weighted_counts(attributes: Sets) -> Ints:
-            def count(start: int, stop: int) -> Ints:
-                return weigh(extents.directly(attributes.slice(start, stop)), weights)
+        def count(batch: Sets) -> Ints:
+            return weigh(extents.directly(batch), weights)
 
-            return np.concatenate(in_batches(count, attributes.n, "sets"))
+        return functools.partial(_count_in_batches, count, unit="sets")
 
-        return weighted_counts
+
+def _count_in_batches(count: Callable[[Sets], Ints], sets: Sets, unit: str) -> Ints:
+    """Return `count(sets)`, which has a number for each set, computed on all threads."""
+    parts = in_batches(lambda start, stop: count(sets.slice(start, stop)), sets.n, unit)
+    return np.concatenate(parts)
 
 
 def _given_chain(chain: ChainLike | Chain) -> Chain:
@@ -290,9 +291,7 @@ class Derivation:
 
     def lengths(self, sets: Sets) -> Ints:
         """Return the number of members of each derived set, without listing them."""
-        measure = self._index.measure
-        parts = in_batches(lambda start, stop: measure(sets.slice(start, stop)), sets.n, self._unit)
-        return np.concatenate(parts)
+        return _count_in_batches(self._index.measure, sets, self._unit)
 
     def overlaps(self, sets: Sets, other: Sets) -> Ints:
         """Return how many members each derived set shares with that of the one set `other`.
@@ -301,12 +300,11 @@ class Derivation:
         """
         measure = self._index.measure
 
-        def work(start: int, stop: int) -> Ints:
-            part = sets.slice(start, stop)
-            check_union(part, other)
-            return measure(algebra.union(part, other))
+        def count(batch: Sets) -> Ints:
+            check_union(batch, other)
+            return measure(algebra.union(batch, other))
 
-        return np.concatenate(in_batches(work, sets.n, self._unit))
+        return _count_in_batches(count, sets, self._unit)
 
     def then(self, step: Callable[[Sets], Sets], sets: Sets) -> Sets:
         """Return `step(self(sets))` in batches, so that the derived sets are never all held."""
@@ -325,7 +323,7 @@ class Derivation:
         lines = context.columns if self.to_objects else context.rows
         named = sets.frequencies(lines.n) > 0
         kept = lines.take(np.where(named, np.arange(lines.n), -1))
-        part = type(context)(
+        part = Context(
             pd.RangeIndex(len(context.objects)),
             pd.RangeIndex(len(context.attributes)),
             rows=None if self.to_objects else kept,
@@ -345,11 +343,7 @@ class Derivation:
         return Derivation, (self.context, self.to_objects)
 
 
-# By how much two shares that stand for the same fraction may differ, by where they have been.
-FLOAT_NOISE = 1e-12  # through a few steps of arithmetic
-PRINTED_PRECISION = 1e-10  # through a text file: JSON keeps 10 decimals
-SAVED_PRECISION = 1e-7  # through float32, or R's seven digits
-COMBINED_PRECISION = 1e-6  # as a product or quotient of two saved shares
+# Thresholds and supports
 
 
 def check_min_support(min_support: float) -> float:

@@ -1,8 +1,7 @@
-"""Between a context's sets and users' forms: frames, baskets, vectors and rounded degrees.
+"""Between contexts and sets, and the forms in which users have them.
 
-A user may pass one label, a collection of labels, a mapping from labels to degrees, a Series of
-flags or degrees, a column of sets, or a frame with one set in each row. `read_sets` makes a
-`SetArray` of any of these, and remembers how to give a result the same form.
+The first part gives a context out as a frame or as baskets. The second rounds a user's degrees.
+The third reads the sets that come with a call, and gives results back in the same form.
 """
 
 import contextlib
@@ -15,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import infer_dtype, is_list_like
 
-from fca_pandas.arrays import labels, set_cells
+from fca_pandas.arrays import set_cells
 from fca_pandas.arrays.chain import MAX_STEPS, rank_degrees
 from fca_pandas.arrays.compat import arrays_of, frame_of, from_spmatrix, with_values
 from fca_pandas.arrays.degree_text import LevelsByLabel, Names
@@ -29,7 +28,7 @@ from fca_pandas.arrays.set_cells import holds_sets, in_degrees
 from fca_pandas.arrays.set_dtype import SetDtype
 from fca_pandas.context.cells import as_context, check_unique, resolve_crosses
 from fca_pandas.context.context import Context
-from fca_pandas.core._sets import CRISP, Sets
+from fca_pandas.core._sets import Sets
 from fca_pandas.runtime.limits import check_memory
 
 _MOST_DENSE_CELLS = 10**8
@@ -48,8 +47,7 @@ def to_frame(context: Context, sparse: bool = False) -> pd.DataFrame:
         return _sparse_frame(context, values)
     grades = _declared_dtype(context)
     if grades is not None:
-        ranks = grades.chain.adopt(columns, context.chain).ranks
-        values = ranks.astype(np.uint8)
+        values = grades.chain.adopt(columns, context.chain).ranks.astype(np.uint8)
     check_memory(
         shape[0] * shape[1] * values.itemsize,
         f"A dense table of {shape[0]:,} × {shape[1]:,} cells",
@@ -63,6 +61,18 @@ def to_frame(context: Context, sparse: bool = False) -> pd.DataFrame:
     if context.levels:
         arrays = list(map(_with_names, arrays, map(context.levels.get, context.attributes)))
     return frame_of(arrays, context.objects, context.attributes)
+
+
+def to_frame_like(context: Context, table: Table) -> pd.DataFrame:
+    """Return a context that was made from the user's table as a frame, sparse if that suits.
+
+    It is sparse if the user's frame is, or if baskets would make a very large table.
+    """
+    if isinstance(table, pd.Series):
+        sparse = len(context.objects) * len(context.attributes) > _MOST_DENSE_CELLS
+    else:
+        sparse = any(isinstance(dtype, pd.SparseDtype) for dtype in table.dtypes)
+    return to_frame(context, sparse)
 
 
 def _with_names(array: GradeArray, names: Names | None) -> GradeArray:
@@ -93,10 +103,8 @@ def to_baskets(context: Context) -> pd.Series:
     """Return a context as a Series with a set of attributes for each object."""
     grades = _declared_dtype(context)  # without it, Łukasiewicz logic would give other answers
     chain = context.chain if grades is None else grades.chain
-    rows = SetArray(
-        chain.adopt(context.rows, context.chain),
-        SetDtype(context.attributes, chain, levels=context.levels),
-    )
+    dtype = SetDtype(context.attributes, chain, levels=context.levels)
+    rows = SetArray(chain.adopt(context.rows, context.chain), dtype)
     return pd.Series(rows, context.objects, copy=False)
 
 
@@ -134,69 +142,56 @@ def from_relation(
     4  True  False
     6  True   True
     """
-    index, columns = labels.as_universe(objects), labels.as_universe(attributes)
+    index, columns = as_universe(objects), as_universe(attributes)
     cells = [[relation(row, column) for column in columns] for row in index]
     return to_frame(as_context(pd.DataFrame(cells, index, columns, dtype=object)))
 
 
-def quantize_frame(frame: pd.DataFrame, dtype: GradeDtype, how: Rounding) -> pd.DataFrame:
+# Rounding degrees
+
+
+def quantize(table: Table, dtype: GradeDtype, how: Rounding) -> Table:
+    """Round the degrees of a frame, of a Series, or of a column of sets onto a dtype's chain."""
+    if isinstance(table, pd.Series):
+        if holds_sets(table):
+            rounded = _quantize_sets(table, dtype, how)
+        else:
+            rounded = _quantize_degrees(table.array, dtype, how)
+        return pd.Series(rounded, table.index, name=table.name, copy=False)
     columns = []
-    for label, array in zip(frame.columns, arrays_of(resolve_crosses(frame)), strict=True):
+    for label, array in zip(table.columns, arrays_of(resolve_crosses(table)), strict=True):
         try:
-            columns.append(quantize_degrees(array, dtype, how))
+            columns.append(_quantize_degrees(array, dtype, how))
         except (TypeError, ValueError) as error:
             raise type(error)(f"Column {label!r}: {error}") from None
-    return frame_of(columns, frame.index, frame.columns)
+    return frame_of(columns, table.index, table.columns)
 
 
-def quantize_degrees(values: Any, dtype: GradeDtype, how: Rounding) -> Any:
+def _quantize_degrees(values: Any, dtype: GradeDtype, how: Rounding) -> Any:
     """Round values to a grade array. Sparse values stay sparse, and so are floats."""
-    if isinstance(values, GradeArray):
-        keeps_names = set(values.dtype.levels or ()) <= set(dtype.levels or ())
-        degrees = as_floats(values, dtype) if keeps_names else values.degrees
-        return GradeArray(round_ranks(degrees, dtype.steps, how), dtype)
-    if not isinstance(values, pd.arrays.SparseArray):
-        return GradeArray(round_ranks(as_floats(values, dtype), dtype.steps, how), dtype)
-    stored = quantize_degrees(values.sp_values, dtype, how).degrees
-    fill = quantize_degrees([values.fill_value], dtype, how)[0]
-    return with_values(values, stored, fill)
+    if isinstance(values, pd.arrays.SparseArray):
+        stored = _quantize_degrees(values.sp_values, dtype, how).degrees
+        return with_values(values, stored, _quantize_degrees([values.fill_value], dtype, how)[0])
+    # Levels go by name only if the new dtype has all their names, and otherwise by degree.
+    names = set(values.dtype.levels or ()) if isinstance(values, GradeArray) else set()
+    degrees = as_floats(values, dtype) if names <= set(dtype.levels or ()) else values.degrees
+    return GradeArray(round_ranks(degrees, dtype.steps, how), dtype)
 
 
-def quantize_sets(cells: pd.Series, dtype: GradeDtype, how: Rounding) -> SetArray:
+def _quantize_sets(cells: pd.Series, dtype: GradeDtype, how: Rounding) -> SetArray:
     """Round a column of sets. A member of degree 0 leaves its set, but not the universe."""
     if cells.dtype != object:
         array = SetArray.of(cells)
     else:  # round first, for there may be more distinct degrees than a chain can hold
         lengths, members, degrees, missing = set_cells.flatten(cells)
         if degrees is not None:
-            degrees = quantize_degrees(degrees, dtype, how).degrees
+            degrees = _quantize_degrees(degrees, dtype, how).degrees
         array = SetArray(*set_cells.from_members(lengths, members, degrees), missing)
-    ranks = round_ranks(array.degrees, dtype.steps, how)
-    sets = array.sets.with_ranks(ranks, graded=dtype.chain.graded).where(ranks > 0)
+    sets = dtype.chain.ranked(array.sets, round_ranks(array.degrees, dtype.steps, how))
     return SetArray(sets, SetDtype(array.dtype.universe, dtype.chain), array.isna())
 
 
-def quantize(table: Table, dtype: GradeDtype, how: Rounding) -> Table:
-    """Round the degrees of a frame, of a Series, or of a column of sets onto a dtype's chain."""
-    if isinstance(table, pd.DataFrame):
-        return quantize_frame(table, dtype, how)
-    if set_cells.holds_sets(table):
-        rounded = quantize_sets(table, dtype, how)
-    else:
-        rounded = quantize_degrees(table.array, dtype, how)
-    return pd.Series(rounded, table.index, name=table.name, copy=False)
-
-
-def to_frame_like(context: Context, table: Table) -> pd.DataFrame:
-    """Return a context that was made from the user's table as a frame, sparse if that suits.
-
-    It is sparse if the user's frame is, or if baskets would make a very large table.
-    """
-    if isinstance(table, pd.Series):
-        sparse = len(context.objects) * len(context.attributes) > _MOST_DENSE_CELLS
-    else:
-        sparse = any(isinstance(dtype, pd.SparseDtype) for dtype in table.dtypes)
-    return to_frame(context, sparse)
+# The sets that come with a call
 
 
 class Given(NamedTuple):
@@ -222,9 +217,11 @@ class Given(NamedTuple):
 
 
 def read_sets(value: SetsLike, levels: LevelsByLabel | None = None) -> Given:
-    """Read one set or many, from any of the forms that the derivation operators take.
+    """Read one set or many, and remember how to give a result the same form.
 
-    `levels` has the names that may stand for degrees.
+    A user may pass one label, a collection of labels, a mapping from labels to degrees, a Series of
+    flags or degrees, a column of sets, or a frame with one set in each row. `levels` has the names
+    that may stand for degrees.
     """
     value = in_degrees(as_pandas(value), levels or {})
     if isinstance(value, pd.DataFrame):
@@ -308,8 +305,8 @@ def _read_vector(vector: pd.Series) -> Given:
 
     ranks, chain = rank_degrees(vector.to_numpy(), complaint)
     members = np.flatnonzero(ranks)
-    sets = Sets.single(members, ranks[members] if chain.graded else CRISP)
-    dtype = SetDtype(as_universe(vector.index), chain)
+    sets = chain.ranked(Sets.single(members), ranks[members])
+    dtype = SetDtype(vector.index, chain)
     return Given(SetArray(sets, dtype), answer, single=True, named=dtype.universe)
 
 

@@ -1,9 +1,9 @@
 """Graded sets as crisp sets of levels, and a graded table as a binary one.
 
-A *level* is an attribute with a degree; see `core._levels`. `Levels` numbers them. Numbering all is
-quickest, but there are attributes times degrees of them, and a few rows of a large table keep all
-its labels and degrees in their dtype. So where most levels do not occur in the sets at hand, only
-those that occur are numbered.
+A *level* is an attribute with a degree; see `core._algebra`. `Levels` numbers them. Numbering all
+is quickest, but there are attributes times degrees of them, and a few rows of a large table keep
+all its labels and degrees in their dtype. So where most levels do not occur in the sets at hand,
+only those that occur are numbered.
 
 `binary_context` makes a binary table with the same lattice, so that one search serves every logic
 (Bělohlávek 2001). Its columns are the levels. Under at_least its rows are the objects. Otherwise
@@ -38,7 +38,7 @@ _RANK_BITS = 16
 _ADVICE = "Round the degrees first, as with df.fca.quantize(4), select fewer rows"
 
 
-def check_levels(attributes: int, steps: int, bytes_per_level: int = _BYTES_PER_LEVEL) -> None:
+def _check_levels(attributes: int, steps: int, bytes_per_level: int = _BYTES_PER_LEVEL) -> None:
     """Refuse work that numbers every level, unless there is room for that."""
     what = f"Working on {attributes:,} attributes with {steps + 1:,} distinct degrees"
     check_memory(bytes_per_level * attributes * steps, what, _ADVICE)
@@ -97,7 +97,7 @@ class AllLevels(Levels):
 
     def __init__(self, attributes: int, steps: int) -> None:
         if steps > 1:
-            check_levels(attributes, steps)
+            _check_levels(attributes, steps)
         self.steps, self.width = steps, attributes * steps
 
     @property
@@ -208,7 +208,7 @@ def check_minable(context: Context, bytes_per_level: int = _BYTES_PER_MINED_LEVE
             "mined. Round them first, as with df.fca.quantize(4)."
         )
     if context.chain.graded:
-        check_levels(len(context.attributes), steps, bytes_per_level)
+        _check_levels(len(context.attributes), steps, bytes_per_level)
 
 
 def binary_rows(

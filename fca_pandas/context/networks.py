@@ -28,13 +28,35 @@ GRAPHS = ("bipartite", "objects", "attributes")
 _BYTES_PER_EDGE = 300  # of NetworkX's dictionaries
 
 
+def graph_named(context: Context, name: str, min_weight: float = 0) -> Graph:
+    """Return the NetworkX graph that one of the names in `GRAPHS` stands for."""
+    if name not in GRAPHS:
+        raise ValueError(f"There is no graph {name!r}. Choose from {', '.join(GRAPHS)}.")
+    if name == "bipartite":
+        return _bipartite_graph(context, min_weight)
+    return _projection(context, name == "objects", min_weight)
+
+
+def summary_frame(
+    context: Context, names: list[str], sample: int | None, seed: Seed
+) -> pd.DataFrame:
+    """Return a row of statistics for each of the named graphs."""
+    # All graphs are built first, so that one that is too large is refused quickly.
+    graphs = [graph_named(context, name) for name in names]
+    rows = [
+        _summarize(graph, name == "bipartite", sample, seed)
+        for name, graph in zip(names, graphs, strict=True)
+    ]
+    return pd.DataFrame(rows, names)
+
+
 def check_edges(n_edges: int, advice: str) -> None:
     """Refuse a NetworkX graph that would not fit."""
     check_memory(_BYTES_PER_EDGE * n_edges, f"A graph of {n_edges:,} edges", advice)
 
 
 @collector_paused()
-def bipartite_graph(context: Context, min_weight: float) -> Graph:
+def _bipartite_graph(context: Context, min_weight: float) -> Graph:
     """Return the graph with a node for each object and attribute, and an edge for each cross.
 
     If an object and an attribute have the same label, all nodes are pairs of a kind and a label.
@@ -54,7 +76,7 @@ def bipartite_graph(context: Context, min_weight: float) -> Graph:
     return graph
 
 
-def projection(context: Context, on_objects: bool, min_weight: float) -> Graph:
+def _projection(context: Context, on_objects: bool, min_weight: float) -> Graph:
     """Return the graph of the objects, or attributes, that have something in common.
 
     The weight of an edge is the size of what its ends share, which with degrees is a sum of minima.
@@ -103,7 +125,7 @@ def _as_levels(context: Context, lines: Sets) -> tuple[Sets, Floats | Ints]:
     return levels.reached(lines), np.where(levels.lowest, degrees, np.diff(degrees, prepend=0))
 
 
-def summarize(graph: Graph, bipartite: bool, sample: int | None, seed: Seed) -> dict[str, object]:
+def _summarize(graph: Graph, bipartite: bool, sample: int | None, seed: Seed) -> dict[str, object]:
     """Return the statistics of a graph. Paths and clustering may come from a sample of nodes."""
     nx = require("networkx", "graph")
     nodes: list[Hashable] = list(graph)
@@ -136,25 +158,3 @@ def summarize(graph: Graph, bipartite: bool, sample: int | None, seed: Seed) -> 
         "average_degree": np.mean(degrees) if degrees else np.nan,
         "degree_distribution": dict(sorted(Counter(degrees).items())),
     }
-
-
-def graph_named(context: Context, name: str, min_weight: float = 0) -> Graph:
-    """Return the NetworkX graph that one of the names in `GRAPHS` stands for."""
-    if name not in GRAPHS:
-        raise ValueError(f"There is no graph {name!r}. Choose from {', '.join(GRAPHS)}.")
-    if name == "bipartite":
-        return bipartite_graph(context, min_weight)
-    return projection(context, name == "objects", min_weight)
-
-
-def summary_frame(
-    context: Context, names: list[str], sample: int | None, seed: Seed
-) -> pd.DataFrame:
-    """Return a row of statistics for each of the named graphs."""
-    # All graphs are built first, so that one that is too large is refused quickly.
-    graphs = [graph_named(context, name) for name in names]
-    rows = [
-        summarize(graph, name == "bipartite", sample, seed)
-        for name, graph in zip(names, graphs, strict=True)
-    ]
-    return pd.DataFrame(rows, names)

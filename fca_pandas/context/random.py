@@ -13,7 +13,7 @@ from fca_pandas.context.context import Context
 from fca_pandas.context.convert import to_frame
 from fca_pandas.core._jit import Ints
 from fca_pandas.core._sets import Sets
-from fca_pandas.runtime.checks import check_count
+from fca_pandas.runtime.checks import check_choice, check_count, check_share
 from fca_pandas.runtime.limits import check_memory
 from fca_pandas.runtime.parallel import in_batches
 from fca_pandas.runtime.progress import Progress
@@ -97,15 +97,12 @@ def _row_sizes(
     rng: np.random.Generator,
 ) -> Ints:
     """Check the user's arguments, and draw the number of crosses in each row."""
+    check_choice("distribution", distribution, ("uniform", "dirichlet"))
     if distribution == "uniform":
         if alpha is not None:
             raise ValueError("alpha belongs to distribution='dirichlet'.")
-        density = 0.5 if density is None else density
-        if not (is_integer(density) or is_float(density)) or not 0 <= density <= 1:
-            raise ValueError(f"density must be a number from 0 to 1, not {density!r}.")
+        density = 0.5 if density is None else check_share("density", density)
         return rng.binomial(width, density, height)
-    if distribution != "dirichlet":
-        raise ValueError(f"distribution must be 'uniform' or 'dirichlet', not {distribution!r}.")
     if density is not None:
         raise ValueError("A Dirichlet context draws its own density. Leave out density=.")
     alpha = 0.1 if alpha is None else alpha

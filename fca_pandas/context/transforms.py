@@ -6,18 +6,16 @@ are treated in the same way, so the code speaks of *lines*. A graded table is fi
 `context.levels`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from fca_pandas.arrays import set_keys
+from fca_pandas.arrays.compat import frame_of
 from fca_pandas.arrays.inputs import Table
 from fca_pandas.arrays.labels import as_universe, mention, object_array
 from fca_pandas.context.context import Context
@@ -31,13 +29,15 @@ from fca_pandas.runtime.parallel import check_batch, derive, in_batches
 from fca_pandas.runtime.progress import Progress
 
 Naming: TypeAlias = Literal["join", "tuple", "first"]
+Groups: TypeAlias = Sets
+"""The rows or columns that are kept. Each set holds the positions of lines that are equal."""
 Result = TypeVar("Result")
 
-ARROWS = pd.CategoricalDtype(["", "↙", "↗", "↕", "×"])
+_ARROWS = pd.CategoricalDtype(["", "↙", "↗", "↕", "×"])
 _LEAST_STAGE = 4096
 
 
-def subcontext(context: Context, rows: Ints, columns: Ints) -> Context:
+def _subcontext(context: Context, rows: Ints, columns: Ints) -> Context:
     """Return the table of the rows and columns at these positions, in this order."""
     new_codes = np.full(len(context.attributes), -1)
     new_codes[columns] = np.arange(len(columns))
@@ -52,9 +52,22 @@ def subcontext(context: Context, rows: Ints, columns: Ints) -> Context:
 def clarify(context: Context, objects: bool, attributes: bool) -> tuple[Groups, Groups]:
     """Return the groups of equal rows and of equal columns, on the sides that are asked for."""
     return (
-        Groups.of_equal(context.rows) if objects else Groups.of_one(len(context.objects)),
-        Groups.of_equal(context.columns) if attributes else Groups.of_one(len(context.attributes)),
+        _equal_lines(context.rows) if objects else _each_alone(context.objects),
+        _equal_lines(context.columns) if attributes else _each_alone(context.attributes),
     )
+
+
+def _equal_lines(lines: Sets) -> Groups:
+    firsts, classes = set_keys.classes(lines)
+    return Sets.singletons(classes).transpose(len(firsts))
+
+
+def _each_alone(labels: pd.Index) -> Groups:
+    return Sets.singletons(np.arange(len(labels)))
+
+
+def _firsts(groups: Groups) -> Ints:
+    return groups.codes[groups.offsets[:-1]].astype(np.int64)
 
 
 def reduce(context: Context, objects: bool, attributes: bool) -> tuple[Groups, Groups]:
@@ -64,19 +77,69 @@ def reduce(context: Context, objects: bool, attributes: bool) -> tuple[Groups, G
     all its levels. It is reducible if the lattice needs none of these from it.
     """
     rows, columns = clarify(context, objects, attributes)
-    clarified = subcontext(context, rows.firsts, columns.firsts)
+    clarified = _subcontext(context, _firsts(rows), _firsts(columns))
     lines, owners = rows_for_all_degrees(clarified)
-    width = columns.members.n * context.chain.steps
+    width = columns.n * context.chain.steps
     needed = np.arange(lines.n)
     if objects:
-        needed, keep = _needed(lines, width, owners, rows.members.n)
-        rows = rows.where(keep)
+        needed, keep = _needed(lines, width, owners, rows.n)
+        rows = rows.select(keep)
     if attributes:
         levels = lines.take(needed).transpose(width)
         owners = np.arange(width) // context.chain.steps
-        _, keep = _needed(levels, len(needed), owners, columns.members.n)
-        columns = columns.where(keep)
+        _, keep = _needed(levels, len(needed), owners, columns.n)
+        columns = columns.select(keep)
     return rows, columns
+
+
+def merged_frame(
+    table: Table, context: Context, groups: tuple[Groups, Groups], naming: Naming
+) -> pd.DataFrame:
+    """Return the user's table with one row and one column for each of the `groups`.
+
+    `context` is what was read from `table`. Columns that hold plain numbers keep their dtypes.
+    """
+    rows, objects = _named(groups[0], context.objects, naming)
+    columns, attributes = _named(groups[1], context.attributes, naming)
+    if context.semantics.needs_even_chain and context.chain.graded:
+        # The degrees that are left may not show the chain, on which the lattice depends.
+        part = _subcontext(context, rows, columns)
+        frame = to_frame(part.replace(declared_steps=context.chain.steps))
+    elif isinstance(table, pd.DataFrame) and _holds_dense_numbers(table):
+        frame = table.iloc[rows, columns]
+    else:
+        frame = to_frame_like(_subcontext(context, rows, columns), table)
+    return frame.set_axis(objects).set_axis(attributes, axis=1)
+
+
+def _holds_dense_numbers(frame: pd.DataFrame) -> bool:
+    return all(
+        dtype.kind in "biuf" and not isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes
+    )
+
+
+def _named(groups: Groups, labels: pd.Index, naming: Naming) -> tuple[Ints, pd.Index]:
+    """Return a position and a label for each group. Those that get a new label come last."""
+    firsts, merged = _firsts(groups), groups.lengths > 1
+    if naming == "first" or not merged.any():
+        return firsts, labels[firsts]
+    groups, flat = groups.select(merged), as_universe(labels)
+    members = flat[groups.codes]
+    if naming == "tuple":
+        names = object_array(map(tuple, np.split(object_array(members), groups.offsets[1:-1])))
+    else:
+        texts = members if members.dtype.kind in "iu" else list(map(str, members))
+        texts = pa.array(texts).cast("large_string")
+        lists = pa.LargeListArray.from_arrays(groups.offsets, texts)
+        joined = pc.binary_join(lists, pa.scalar(", ", "large_string"))
+        names = "[" + pd.array(joined, "str") + "]"
+    index = as_universe([*flat[firsts[~merged]], *names]).rename(labels.name)
+    if not index.is_unique:
+        raise ValueError(
+            f"The label {mention(index[index.duplicated()])} would stand for more than one "
+            "group. Pass labels='first'."
+        )
+    return np.concatenate([firsts[~merged], firsts[merged]]), index
 
 
 def standardize(context: Context) -> Context:
@@ -84,9 +147,9 @@ def standardize(context: Context) -> Context:
 
     Both are listed in the order of their intents.
     """
-    rows, _ = clarify(context, objects=True, attributes=False)
+    distinct = _firsts(_equal_lines(context.rows))
     lines, _ = rows_for_all_degrees(
-        subcontext(context, rows.firsts, np.arange(len(context.attributes)))
+        _subcontext(context, distinct, np.arange(len(context.attributes)))
     )
     width, decode = len(context.attributes) * context.chain.steps, decoder(context)
     joins = lines.take(_irreducible_lines(lines, width)[0])
@@ -129,51 +192,6 @@ def _needed(lines: Sets, width: int, owners: Ints, n: int) -> tuple[Ints, Flags]
     return firsts, keep
 
 
-class Groups(NamedTuple):
-    """The rows or columns that are kept. Each set holds the positions of lines that are equal."""
-
-    members: Sets
-
-    @staticmethod
-    def of_equal(lines: Sets) -> Groups:
-        firsts, classes = set_keys.classes(lines)
-        return Groups(Sets.singletons(classes).transpose(len(firsts)))
-
-    @staticmethod
-    def of_one(n: int) -> Groups:
-        return Groups(Sets.singletons(np.arange(n)))
-
-    @property
-    def firsts(self) -> Ints:
-        return self.members.codes[self.members.offsets[:-1]].astype(np.int64)
-
-    def where(self, keep: Flags) -> Groups:
-        return Groups(self.members.select(keep))
-
-    def named(self, labels: pd.Index, naming: Naming) -> tuple[Ints, pd.Index]:
-        """Return a position and a label for each group. Those that get a new label come last."""
-        firsts, merged = self.firsts, self.members.lengths > 1
-        if naming == "first" or not merged.any():
-            return firsts, labels[firsts]
-        groups, flat = self.where(merged).members, as_universe(labels)
-        members = flat[groups.codes]
-        if naming == "tuple":
-            names = object_array(map(tuple, np.split(object_array(members), groups.offsets[1:-1])))
-        else:
-            texts = members if members.dtype.kind in "iu" else list(map(str, members))
-            texts = pa.array(texts).cast("large_string")
-            lists = pa.LargeListArray.from_arrays(groups.offsets, texts)
-            joined = pc.binary_join(lists, pa.scalar(", ", "large_string"))
-            names = "[" + pd.array(joined, "str") + "]"
-        index = as_universe([*flat[firsts[~merged]], *names]).rename(labels.name)
-        if not index.is_unique:
-            raise ValueError(
-                f"The label {mention(index[index.duplicated()])} would stand for more than one "
-                "group. Pass labels='first'."
-            )
-        return np.concatenate([firsts[~merged], firsts[merged]]), index
-
-
 def irreducible(sets: Sets, width: int) -> Flags:
     """Flag those of some distinct crisp sets that are not an intersection of others.
 
@@ -214,8 +232,8 @@ def arrows(lines: Sets, width: int) -> Flags:
     return cells[classes]
 
 
-def arrow_codes(context: Context) -> NDArray[np.int8]:
-    """Return for each cell the position of its symbol in `ARROWS`."""
+def arrow_frame(context: Context, kind: Literal["down", "up", "double"] | None) -> pd.DataFrame:
+    """Return one arrow relation as bools or, without a `kind`, all of them as symbols."""
     if context.chain.graded:
         raise ValueError(
             "Arrow relations are defined for binary tables only. For those of a graded table's "
@@ -223,10 +241,16 @@ def arrow_codes(context: Context) -> NDArray[np.int8]:
         )
     height, width = len(context.objects), len(context.attributes)
     check_memory(4 * height * width, f"The arrows of {height:,} × {width:,} cells", "Select fewer")
+    # A cell's code is the position of its symbol in `_ARROWS`.
     codes = arrows(context.rows, width).view(np.int8)
     codes += 2 * arrows(context.columns, height).view(np.int8).T
     codes += 4 * _as_matrix(context.rows, width).view(np.int8)
-    return codes
+    if kind is not None:
+        # The code of a double arrow has the bits of both single ones.
+        bits = {"down": 1, "up": 2, "double": 3}[kind]
+        return pd.DataFrame((codes & bits) == bits, context.objects, context.attributes)
+    columns = [pd.Categorical.from_codes(x.copy(), dtype=_ARROWS, validate=False) for x in codes.T]
+    return frame_of(columns, context.objects, context.attributes)
 
 
 def _as_matrix(sets: Sets, width: int) -> Flags:
@@ -248,41 +272,3 @@ def _with_supersets(
         return step(members, supersets.where(supersets.codes != supersets.owners + start))
 
     return in_batches(work, n, "sets")
-
-
-def merged_frame(
-    table: Table, context: Context, groups: tuple[Groups, Groups], naming: Naming
-) -> pd.DataFrame:
-    """Return the user's table with one row and one column for each of the `groups`.
-
-    `context` is what was read from `table`. Columns that hold plain numbers keep their dtypes.
-    """
-    rows, objects = groups[0].named(context.objects, naming)
-    columns, attributes = groups[1].named(context.attributes, naming)
-    if context.semantics.needs_even_chain and context.chain.graded:
-        # The degrees that are left may not show the chain, on which the lattice depends.
-        part = subcontext(context, rows, columns)
-        frame = to_frame(part.replace(declared_steps=context.chain.steps))
-    elif isinstance(table, pd.DataFrame) and _holds_dense_numbers(table):
-        frame = table.iloc[rows, columns]
-    else:
-        frame = to_frame_like(subcontext(context, rows, columns), table)
-    return frame.set_axis(objects).set_axis(attributes, axis=1)
-
-
-def _holds_dense_numbers(frame: pd.DataFrame) -> bool:
-    return all(
-        dtype.kind in "biuf" and not isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes
-    )
-
-
-def arrow_frame(context: Context, kind: Literal["down", "up", "double"] | None) -> pd.DataFrame:
-    """Return one arrow relation as bools or, without a `kind`, all of them as symbols."""
-    codes = arrow_codes(context)
-    if kind is not None:
-        # The code of a double arrow has the bits of both single ones.
-        bits = {"down": 1, "up": 2, "double": 3}[kind]
-        return pd.DataFrame((codes & bits) == bits, context.objects, context.attributes)
-    columns = (pd.Categorical.from_codes(x, dtype=ARROWS, validate=False) for x in codes.T)
-    frame = pd.DataFrame(dict(enumerate(columns)), context.objects)
-    return frame.set_axis(context.attributes, axis=1)

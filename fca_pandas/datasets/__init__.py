@@ -50,20 +50,12 @@ def load_dataset(name: str) -> pd.DataFrame:
     """
     if name not in _NAMES:
         raise ValueError(f"There is no dataset {name!r}. Choose from {', '.join(_NAMES)}.")
-    if name == "orders":
-        return _orders()
-    if name == "census":
-        return _read_parquet(name)
+    if name in ("orders", "census"):
+        with (resources.files(__name__) / f"{name}.parquet").open("rb") as file:
+            table = pd.read_parquet(file)
+        if name == "orders":  # The file is sorted by product, which makes it small.
+            table = table.sort_values("order", kind="stable", ignore_index=True)
+        return table
     with (resources.files(__name__) / f"{name}.csv").open("rb") as file:
         table = pd.read_csv(file, index_col=0).rename_axis(None)
     return table.astype(float if name == "table1" else bool)
-
-
-def _orders() -> pd.DataFrame:
-    """Return the orders one after another. The file is sorted by product, which makes it small."""
-    return _read_parquet("orders").sort_values("order", kind="stable", ignore_index=True)
-
-
-def _read_parquet(name: str) -> pd.DataFrame:
-    with (resources.files(__name__) / f"{name}.parquet").open("rb") as file:
-        return pd.read_parquet(file)

@@ -3,7 +3,7 @@
 A frame may have been rounded, edited, or concatenated from the results of several tables. It keeps
 no record of that. But its measures overlap: the support is the count over the number of rows, the
 confidence is the support over that of the premise, and so on. So they usually contradict one
-another then, and we can refuse to compute with them. The tolerances are in `context.thresholds`.
+another then, and we can refuse to compute with them. The tolerances are in `context.context`.
 """
 
 import math
@@ -12,20 +12,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from fca_pandas.arrays.compat import arrays_of
 from fca_pandas.arrays.labels import mention
 from fca_pandas.context.context import COMBINED_PRECISION, SAVED_PRECISION
 from fca_pandas.core._jit import Flags, Floats
+from fca_pandas.frames import schema
 from fca_pandas.frames.measures import Shares
-from fca_pandas.frames.schema import (
-    MEASURES,
-    are_approximate,
-    checked_measure,
-    has_measures,
-    measure,
-    numbers,
-    refuse_dependencies,
-)
 
 _SIDE_SUPPORTS = ("premise_support", "conclusion_support")
 
@@ -48,7 +39,6 @@ class StatedMeasures:
 
     def __init__(self, frame: pd.DataFrame) -> None:
         self.frame = frame
-        self._arrays = arrays_of(frame)
         self._columns: dict[str, Floats] = {}
 
     def __contains__(self, name: str) -> bool:
@@ -56,16 +46,8 @@ class StatedMeasures:
 
     def __getitem__(self, name: str) -> Floats:
         if name not in self._columns:
-            self._columns[name] = self._read(name)
+            self._columns[name] = schema.measure(self.frame, name)
         return self._columns[name]
-
-    def _read(self, name: str) -> Floats:
-        """Return a column. A plain array of numbers is used as it is, without making a Series."""
-        position = self.frame.columns.get_loc(name) if name in self else None
-        array = self._arrays[position] if isinstance(position, int) else None
-        if isinstance(array, np.ndarray) and array.dtype.kind in "if":
-            return checked_measure(self.frame, name, array.astype(np.float64, copy=False))
-        return measure(self.frame, name)
 
     def _first_row(self, rows: Flags) -> str:
         """Return the label of the first flagged row, for a message."""
@@ -85,9 +67,9 @@ class StatedMeasures:
         Where a confidence was rounded up to 1, it is restored from the supports.
         """
         if "confidence" not in self:
-            if are_approximate(self.frame):
+            if schema.are_approximate(self.frame):
                 return 1 - self._errors()
-            if not has_measures(self.frame):
+            if not schema.has_measures(self.frame):
                 return np.ones(len(self.frame))
             raise ValueError(
                 "The rules have measures but no column 'confidence', so it is not known which are "
@@ -106,7 +88,7 @@ class StatedMeasures:
                 "These dependencies were found with max_error, and without their column 'error' it "
                 "is not known which are exact. Keep it, or measure them with df.fca.score(rules)."
             )
-        return numbers(self.frame, "error")
+        return schema.numbers(self.frame, "error")
 
     def are_inexact(self) -> Flags:
         """Tell which rules may have exceptions.
@@ -238,7 +220,7 @@ def mix_tables(results: pd.DataFrame) -> bool:
     """Tell whether counts and supports show tables of several sizes, and not merely rounding."""
     if "count" not in results.columns or "support" not in results.columns:
         return False
-    counts, support = numbers(results, "count"), numbers(results, "support")
+    counts, support = schema.numbers(results, "count"), schema.numbers(results, "support")
     if not misfits(support, implied_size(counts, support), counts).any():
         return False
     telling = (counts > 0) & ~np.isnan(support)
@@ -261,7 +243,10 @@ def mixed_tables(evidence: str) -> ValueError:
 
 def refuse_null_values(rules: pd.DataFrame) -> None:
     """Refuse rules that mlxtend measured each on other rows, those without missing cells."""
-    if "representativity" in rules.columns and (numbers(rules, "representativity") < 1).any():
+    if (
+        "representativity" in rules.columns
+        and (schema.numbers(rules, "representativity") < 1).any()
+    ):
         raise ValueError(
             "These rules were mined with mlxtend's null_values=True (their representativity is "
             "below 1), so their supports are shares of different rows and cannot be combined. "
@@ -275,11 +260,11 @@ def shares(rules: pd.DataFrame, n: int | None = None) -> Shares:
     Those that the frame lacks are derived from the confidence and the lift, or from the count and
     `n`, the number of rows that were mined.
     """
-    refuse_dependencies(rules, "have the measures of association rules")
+    schema.refuse_dependencies(rules, "have the measures of association rules")
     refuse_null_values(rules)
     stated = StatedMeasures(rules)
     stated.check_unrounded()
-    known = {name: stated[name] for name in MEASURES if name in stated}
+    known = {name: stated[name] for name in schema.MEASURES if name in stated}
     with np.errstate(divide="ignore", invalid="ignore"):
         if n is not None and "count" in known:
             known.setdefault("support", known["count"] / n)
@@ -296,6 +281,6 @@ def shares(rules: pd.DataFrame, n: int | None = None) -> Shares:
         known["support"],
         known["premise_support"],
         known["conclusion_support"],
-        confidence=known["confidence"],
+        known_confidence=known["confidence"],
         n=stated.rows_mined() if n is None else n,
     )

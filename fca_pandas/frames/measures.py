@@ -5,8 +5,7 @@ and in `_LESS_IS_BETTER` if a lower value marks the better rule. Users find the 
 docstring of `RuleAccessor.measures` and in docs/rules.md.
 """
 
-from __future__ import annotations
-
+import dataclasses
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 
@@ -21,28 +20,23 @@ from fca_pandas.runtime.parallel import in_batches
 ARULES_PREFIX = "arules_"
 
 
+@dataclasses.dataclass(eq=False)
 class Shares:
     """For each rule, the shares of rows with both sides, with the premise and with the conclusion.
 
-    `n`, the number of rows, is needed only for the measures in `NEED_ROWS`. A known `confidence`
-    is taken as it is, so that an implication keeps its 1 even at support 0.
+    `n`, the number of rows, is needed only for the measures in `NEED_ROWS`. A
+    `known_confidence` is taken as it is, so that an implication keeps its 1 even at support 0.
     """
 
-    def __init__(
-        self,
-        support: Floats,
-        premise_support: Floats,
-        conclusion_support: Floats,
-        *,
-        confidence: Floats | None = None,
-        n: Floats | float = np.nan,
-    ) -> None:
-        self.both, self.premise, self.conclusion = support, premise_support, conclusion_support
-        self.n, self._confidence = n, confidence
+    both: Floats
+    premise: Floats
+    conclusion: Floats
+    n: Floats | float = np.nan
+    known_confidence: Floats | None = None
 
     @cached_property
     def confidence(self) -> Floats:
-        return self.both / self.premise if self._confidence is None else self._confidence
+        return self.both / self.premise if self.known_confidence is None else self.known_confidence
 
     @cached_property
     def leverage(self) -> Floats:

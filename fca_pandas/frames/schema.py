@@ -54,24 +54,22 @@ def basic_measures(
 
     A rule whose premise no row has gets the confidence `vacuous`.
     """
-    confidence = np.divide(
-        counts, premise_counts, out=np.full(len(counts), vacuous), where=premise_counts > 0
-    )
+    confidence = _quotients(counts, premise_counts, vacuous)
     conclusion_support = supports(conclusion_counts, n)
-    lift = np.divide(
-        confidence,
-        conclusion_support,
-        out=np.full(len(counts), np.nan),
-        where=conclusion_counts > 0,
-    )
     return {
         "count": counts,
         "support": supports(counts, n),
         "confidence": confidence,
-        "lift": lift,
+        "lift": _quotients(confidence, conclusion_support, np.nan),
         "premise_support": supports(premise_counts, n),
         "conclusion_support": conclusion_support,
     }
+
+
+def _quotients(numerators: Counts, divisors: Counts, otherwise: float) -> Floats:
+    """Divide, with `otherwise` as the result where the divisor is 0."""
+    out = np.full(len(numerators), otherwise)
+    return np.divide(numerators, divisors, out=out, where=divisors > 0)
 
 
 def _stored_array(frame: pd.DataFrame, name: Hashable) -> object:
@@ -131,15 +129,12 @@ def measure(frame: pd.DataFrame, name: str) -> Floats:
     """Return one of `MEASURES`, checked. It is NaN throughout if the frame lacks it."""
     if name not in frame.columns:
         return np.full(len(frame), np.nan)
-    return checked_measure(frame, name, numbers(frame, name))
-
-
-def checked_measure(frame: pd.DataFrame, name: str, values: Floats) -> Floats:
-    """Return the values of a frame's column `name`, unless they should be shares and are not."""
-    if name not in _SHARES:
-        return values
-    wrong = (values < 0) | (values > 1 + SAVED_PRECISION)
-    if wrong.any():
+    values = _stored_array(frame, name)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "if":
+        values = values.astype(np.float64, copy=False)
+    else:
+        values = numbers(frame, name)
+    if name in _SHARES and (wrong := (values < 0) | (values > 1 + SAVED_PRECISION)).any():
         raise ValueError(
             f"Row {mention(frame.index[wrong][:1])} has the {name} {values[wrong][0]:g}, which is "
             "not a share from 0 to 1. If the column holds percentages, divide it by 100."
