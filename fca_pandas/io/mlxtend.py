@@ -17,7 +17,7 @@ from fca_pandas.frames.schema import MEASURES, numbers
 from fca_pandas.io import files, parquet, results
 from fca_pandas.io.files import File
 from fca_pandas.io.printed_sets import Notation, all_match, is_python, parse_python, refuse
-from fca_pandas.io.texts import Texts, matching, texts_of
+from fca_pandas.io.texts import Texts, are_filled, matching, texts_of
 
 _LAYOUTS = (["extent", "intent"], *SETS)
 _POSITION = r"(0|[1-9][0-9]{0,8})"
@@ -168,7 +168,7 @@ def _parse(
         ]
     elif not start:  # mlxtend has no empty sets
         for texts in columns:
-            refuse(matching(texts, "^$"), texts, lines, "is no set. Fill it in, or remove the line")
+            refuse(~are_filled(texts), texts, lines, "is no set. Fill it in, or remove the line")
     notation = Notation(start, end, item_sep, spaced=True, graded=ours)
     if names != ["extent"]:
         notation = dataclasses.replace(notation, mined="all" if names == ["itemsets"] else "closed")

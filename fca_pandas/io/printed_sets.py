@@ -23,7 +23,7 @@ from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.arrays.set_cells import from_codes, from_members
 from fca_pandas.core._jit import Flags, Ints
 from fca_pandas.core._sets import Sets, offsets_of
-from fca_pandas.io.texts import Texts, index_of, join, matching, paste, texts_of
+from fca_pandas.io.texts import Texts, are_filled, index_of, join, matching, paste, texts_of
 
 _Known: TypeAlias = dict[str, Hashable] | None  # the caller's labels, by their text
 
@@ -127,7 +127,7 @@ class Notation:
         """Split at each separator, but for the comma of an interval such as `[17,31)`."""
         marked = pc.replace_substring_regex(texts, _INTERVAL, "\\1\0\\2")  # no text holds a null
         sep = self.item_sep or (", " if self.spaced and matching(marked, ", ").any() else ",")
-        parts = pc.split_pattern(pc.if_else(matching(marked, "^$"), None, marked), sep)
+        parts = pc.split_pattern(pc.if_else(are_filled(marked), marked, None), sep)
         codes, labels = factorize(index_of(parts.flatten()))
         pieces = Sets.of(offsets_of(np.array(pc.list_value_length(parts).fill_null(0))), codes)
         if self.item_sep is None:
