@@ -42,20 +42,13 @@ class GradedIndex(NamedTuple):
         _spread_long_lines(lines)
         return lines
 
-    def measure(self, sets: Sets) -> Ints:
-        """Return the number of members in each derived set."""
+    def measure(self, sets: Sets, into: Sets | None = None) -> Ints:
+        """Return the size of each derived set, and write it `into` sets of those sizes."""
         lengths = np.empty(sets.n, np.int64)
-        self._run(sets, lengths, Sets.empty())
-        return lengths
-
-    def fill(self, sets: Sets, result: Sets) -> None:
-        """Write the derived sets into a family of the measured sizes."""
-        self._run(sets, np.empty(sets.n, np.int64), result)
-
-    def _run(self, sets: Sets, lengths: Ints, result: Sets) -> None:
         padded = (self.width // _BLOCK + 1) * _BLOCK
         least, line = np.zeros((2, padded), np.uint16)
-        _derive(self, sets, least, line, np.empty(padded, np.int32), lengths, result)
+        _derive(self, sets, least, line, np.empty(padded, np.int32), lengths, into or Sets.empty())
+        return lengths
 
 
 @inline

@@ -278,7 +278,7 @@ class Derivation:
 
         def fill(start: int, stop: int) -> None:
             part = result._replace(offsets=result.offsets[start : stop + 1])
-            index.fill(sets.slice(start, stop), part)
+            index.measure(sets.slice(start, stop), into=part)
 
         lengths = np.concatenate(in_batches(measure, sets.n, self._unit))
         result = Sets.allocate(lengths, graded=not self._crisp)

@@ -1,4 +1,4 @@
-"""The smallest tools of kernels: single machine instructions on words, copying and sorting.
+"""The smallest tools of kernels: instructions on words, and loops over bitsets and short arrays.
 
 Words are held as int64 throughout, since numba turns a mix of signed and unsigned into a float. An
 `@intrinsic` function is called with the types of its arguments, and returns a signature and a
@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from fca_pandas.core._jit import inline
+from fca_pandas.core._jit import Codes, Ints, inline
 
 WORD = ir.IntType(64)
 
@@ -114,6 +114,44 @@ def unsigned(_: Any, index: Any) -> Any:
 def words_for(bits: int) -> int:
     """Return how many words hold this many bits."""
     return (bits + 63) >> 6
+
+
+@inline
+def bit_at(words: Ints, start: int, position: int) -> int:
+    """Return one bit, as 0 or 1, of the bitset that begins at `words[start]`."""
+    return (words[unsigned(start + (position >> 6))] >> (position & 63)) & 1
+
+
+@inline
+def set_bits(words: Ints, start: int, positions: Codes, first: int, stop: int) -> None:
+    """Set the bits at `positions[first:stop]` in the bitset that begins at `words[start]`."""
+    for k in range(first, stop):
+        position = positions[unsigned(k)]
+        words[unsigned(start + (position >> 6))] |= 1 << (position & 63)
+
+
+@inline
+def list_bits(words: Ints, length: int, positions: Codes, to: int) -> None:
+    """Write where the first `length` set bits of `words` are to `positions`, from `to` on."""
+    stop, base = to + length, 0
+    while to < stop:
+        word = words[unsigned(base >> 6)]
+        for _ in range(min(popcount(word), stop - to)):
+            positions[unsigned(to)] = base + lowest_bit(word)
+            word &= word - 1  # clears the lowest bit
+            to += 1
+        base += 64
+
+
+@inline
+def locate(values: Codes, start: int, stop: int, value: int) -> int:
+    """Return the position of `value` in the sorted `values[start:stop]`, or -1."""
+    low, length = start, stop - start
+    while length > 1:  # a binary search whose only branch is the loop's
+        half = length >> 1
+        low += half if values[unsigned(low + half)] <= value else 0
+        length -= half
+    return low if length and values[unsigned(low)] == value else -1
 
 
 @inline

@@ -1,6 +1,6 @@
 """Finding a crisp set in a family, and finding the immediate subsets of each of its sets.
 
-A set's hash is the sum of `member_hash` over its members, as in Zobrist hashing [1], so adding or
+A set's hash is the sum of `_member_hash` over its members, as in Zobrist hashing [1], so adding or
 removing a member costs one addition. Every hit is verified member by member.
 
 An *immediate subset* is one step down from a set: a member loses one rank, and leaves if it had
@@ -48,7 +48,7 @@ class HashIndex(NamedTuple):
 
 
 @inline
-def member_hash(code: int) -> int:
+def _member_hash(code: int) -> int:
     """Return a word that looks random, and is always the same for one code."""
     word = (code + 1) * 0x2545F4914F6CDD1D
     word = (word ^ (word >> 29)) * 0x369DEA0F31A53F85
@@ -56,33 +56,18 @@ def member_hash(code: int) -> int:
 
 
 @inline
-def hash_of(codes: Codes, start: int, stop: int) -> int:
+def _hash_of(codes: Codes, start: int, stop: int) -> int:
     """Return the hash of the set `codes[start:stop]`."""
     key = 0
     for position in range(start, stop):
-        key += member_hash(codes[unsigned(position)])
+        key += _member_hash(codes[unsigned(position)])
     return key
 
 
 @inline
-def find(table: HashIndex, key: int, codes: Codes, start: int, stop: int) -> int:
-    """Return the row of the sorted set `codes[start:stop]`, whose hash is `key`, or -1."""
-    return _row_in(table, _probe(table, key, codes, start, stop, _NOWHERE))
-
-
-@inline
-def find_without(table: HashIndex, i: int, position: int) -> int:
-    """Return the row of set `i` less its member `table.sets.codes[position]`, or -1."""
-    sets = table.sets
-    key = table.hashes[unsigned(i)] - member_hash(sets.codes[unsigned(position)])
-    start, stop = sets.offsets[unsigned(i)], sets.offsets[unsigned(i + 1)]
-    return _row_in(table, _probe(table, key, sets.codes, start, stop, position))
-
-
-@inline
-def _row_in(table: HashIndex, slot: int) -> int:
-    """Return the row that a slot holds. A free slot is 0, and so gives -1."""
-    return (table.slots[unsigned(slot)] & _LOW_HALF) - 1
+def _row_in(entry: int) -> int:
+    """Return the row that the entry of a slot names. A free slot holds 0, and so gives -1."""
+    return (entry & _LOW_HALF) - 1
 
 
 @inline
@@ -92,7 +77,7 @@ def _probe(table: HashIndex, key: int, codes: Codes, start: int, stop: int, skip
     slot = key & mask
     while table.slots[unsigned(slot)]:
         entry = table.slots[unsigned(slot)]
-        row = (entry & _LOW_HALF) - 1
+        row = _row_in(entry)
         if (entry >> 32) == (key >> 32) and _equals(table.sets, row, codes, start, stop, skip):
             break
         slot = (slot + 1) & mask
@@ -118,20 +103,21 @@ def _equals(sets: Sets, row: int, codes: Codes, start: int, stop: int, skip: int
 def _insert_all(table: HashIndex) -> None:
     sets = table.sets
     for i in range(len(table.hashes)):
-        table.hashes[i] = hash_of(sets.codes, sets.offsets[i], sets.offsets[i + 1])
+        table.hashes[i] = _hash_of(sets.codes, sets.offsets[i], sets.offsets[i + 1])
     for i in range(len(table.hashes)):
         key = table.hashes[i]
         slot = _probe(table, key, sets.codes, sets.offsets[i], sets.offsets[i + 1], _NOWHERE)
         if table.slots[unsigned(slot)] == 0:
             table.slots[unsigned(slot)] = (key & ~_LOW_HALF) | (i + 1)
-        table.firsts[i] = _row_in(table, slot)
+        table.firsts[i] = _row_in(table.slots[unsigned(slot)])
 
 
 @kernel
 def _find_all(table: HashIndex, sets: Sets, rows: Ints) -> None:
     for i in range(len(rows)):
         start, stop = sets.offsets[i], sets.offsets[i + 1]
-        rows[i] = find(table, hash_of(sets.codes, start, stop), sets.codes, start, stop)
+        slot = _probe(table, _hash_of(sets.codes, start, stop), sets.codes, start, stop, _NOWHERE)
+        rows[i] = _row_in(table.slots[unsigned(slot)])
 
 
 def lowered(sets: Sets, positions: Ints) -> Sets:
@@ -160,11 +146,15 @@ def link(sets: Sets, levels: HashIndex, below: Codes, start: int, stop: int) -> 
 
     `levels` indexes the same family, as sets of levels.
     """
+    codes = levels.sets.codes
     for i in range(start, stop):
-        top_level = levels.sets.offsets[i] - 1
+        first, end = levels.sets.offsets[i], levels.sets.offsets[i + 1]
+        top_level = first - 1  # the position of the member's highest level, which the step removes
         for position in range(sets.offsets[i], sets.offsets[i + 1]):
             top_level += rank_at(sets, position)
-            below[unsigned(position)] = find_without(levels, i, top_level)
+            key = levels.hashes[unsigned(i)] - _member_hash(codes[unsigned(top_level)])
+            slot = _probe(levels, key, codes, first, end, top_level)
+            below[unsigned(position)] = _row_in(levels.slots[unsigned(slot)])
 
 
 @kernel

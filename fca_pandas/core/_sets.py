@@ -165,6 +165,16 @@ def offsets_of(lengths: Any) -> Ints:
     return offsets
 
 
+def ranges(starts: Ints, lengths: NDArray[Any]) -> tuple[Ints, Ints]:
+    """Concatenate ranges of integers. Return which range each number is from, and the numbers.
+
+    The starts 5 and 20 with the lengths 3 and 1 give `[0, 0, 0, 1]` and `[5, 6, 7, 20]`.
+    """
+    owners = np.repeat(np.arange(len(starts)), lengths)
+    shifts = starts - offsets_of(lengths)[:-1]
+    return owners, np.arange(len(owners)) + shifts[owners]
+
+
 @inline
 def length_of(sets: Sets, i: int) -> int:
     """Return the number of members of set `i`."""

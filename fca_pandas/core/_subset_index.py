@@ -21,18 +21,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fca_pandas.core._bits import copy, sort, unsigned, words_for
+from fca_pandas.core._bits import copy, locate, sort, unsigned, words_for
 from fca_pandas.core._jit import Codes, Flags, Ints, Records, inline, kernel, record_dtype
 from fca_pandas.core._sets import Sets, length_of
 
 ROOT = 0
 _SCANS_PER_LOOKUP = 16  # what one binary search costs, in children scanned
+_SCANS_PER_MEMBER = 4  # as _SCANS_PER_LOOKUP, for a walk that stops at the first hit
 
-SEARCH = record_dtype(
+_SEARCH = record_dtype(
     "members",  # the size of the given set
     "stack",  # the height of the stack of nodes
     "next",  # `trie.ends.codes[next:stop]` are the subsets found that have not been returned yet
     "stop",  # these all end at the node that was entered last
+)
+_VISIT = record_dtype(
+    "node",  # the node of the trie at this depth
+    "child",  # its first child that has not been tried
+    "place",  # the place, in the given set, of the last member that was taken or skipped
 )
 
 
@@ -58,7 +64,7 @@ class SetTrie(NamedTuple):
     def new_search(self) -> Search:
         """Return working space for one thread."""
         return Search(
-            np.zeros(1, SEARCH),
+            np.zeros(1, _SEARCH),
             np.empty(self.width, np.int32),
             np.zeros(self.width, np.bool_),
             np.empty(len(self.codes), np.int32),
@@ -81,7 +87,7 @@ class SetTrie(NamedTuple):
 class Search(NamedTuple):
     """Where a search for the subsets of one given set stands."""
 
-    state: Records  # one SEARCH
+    state: Records  # one _SEARCH
     members: Codes  # of the given set
     inside: Flags  # the same as flags
     stack: Codes  # nodes within the given set that have not been entered yet
@@ -125,18 +131,6 @@ def next_subset(trie: SetTrie, search: Search) -> int:
 
 
 @inline
-def child_with(trie: SetTrie, node: int, code: int) -> int:
-    """Return the child that `code` leads to, or -1, by binary search."""
-    low = trie.children[unsigned(node)]
-    length = trie.children[unsigned(node + 1)] - low
-    while length > 1:
-        half = length >> 1
-        low += half if trie.codes[unsigned(low + half)] <= code else 0
-        length -= half
-    return low if length and trie.codes[unsigned(low)] == code else -1
-
-
-@inline
 def _push_children(trie: SetTrie, search: Search, node: int) -> None:
     """Push the children whose codes are in the given set, going through whichever are fewer."""
     state = search.state[0]
@@ -148,7 +142,7 @@ def _push_children(trie: SetTrie, search: Search, node: int) -> None:
             top += search.inside[unsigned(trie.codes[unsigned(child)])]
     else:
         for k in range(state.members):
-            child = child_with(trie, node, search.members[k])
+            child = locate(trie.codes, first, stop, search.members[k])
             search.stack[unsigned(top)] = child
             top += child >= 0
     state.stack = top
@@ -216,20 +210,14 @@ def _build(sets: Sets, order: Codes, spare: Codes, spans: Codes, tally: Ints, tr
     return n
 
 
-_SCANS_PER_MEMBER = 4  # as _SCANS_PER_LOOKUP, for a walk that stops at the first hit
-
-VISIT = record_dtype(
-    "node",  # the node of the trie at this depth
-    "child",  # its first child that has not been tried
-    "place",  # the place, in the given set, of the last member that was taken or skipped
-)
+# The search for maximal subsets
 
 
 class _Walk(NamedTuple):
     """Working space. The three matrices have one bit for each set found, 64 to a row."""
 
     places: Codes  # of each code in the given set, counted from 1; 0 if it is not a member
-    path: Records  # a VISIT for each depth
+    path: Records  # a _VISIT for each depth
     above: Ints  # by depth: the found sets that include the path so far
     holding: Ints  # by place: those that hold this member
     ending: Ints  # by place: those that hold this member and all later ones
@@ -246,7 +234,7 @@ def maximal_subsets(trie: SetTrie, queries: Sets, check: Callable[[int], None]) 
     `check` is told how many bytes the result is about to grow to, and may raise.
     """
     depths = int(queries.lengths.max(initial=0)) + 2
-    places, path = np.zeros(trie.width, np.int32), np.zeros(depths, VISIT)
+    places, path = np.zeros(trie.width, np.int32), np.zeros(depths, _VISIT)
     found = Sets(np.zeros(queries.n + 1, np.int64), np.empty(8 * queries.n + 64, np.int32))
     done, words = 0, 1
     while True:
@@ -277,7 +265,7 @@ def _next_child(
                 return child
     else:
         for passed in range(step.place, size):
-            child = child_with(trie, step.node, members[unsigned(start + passed)])
+            child = locate(trie.codes, step.child, stop, members[unsigned(start + passed)])
             if child >= 0:
                 step.child, step.place = child + 1, passed + 1
                 return child

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fca_pandas.core._bits import copy, lowest_bit, popcount, unsigned
+from fca_pandas.core._bits import bit_at, copy, list_bits, locate, set_bits, unsigned, words_for
 from fca_pandas.core._jit import Codes, Ints, inline, kernel
 from fca_pandas.core._sets import Sets, length_of
 from fca_pandas.core._simd import LANES, load, popcounts, repeat, store, total, unequal
@@ -37,33 +37,28 @@ class InvertedIndex(NamedTuple):
         bits = np.zeros(2 * LANES + words * (1 + np.count_nonzero(long)), np.int64)
         bits[: width // 64] = -1
         bits[width // 64] = (1 << (width % 64)) - 1
-        index = InvertedIndex(lists, starts, bits, width)
-        _set_bits(index)
-        return index
+        write_bits(lists, starts, bits)
+        return InvertedIndex(lists, starts, bits, width)
 
-    def measure(self, sets: Sets) -> Ints:
-        """Return the size of each set's intersection."""
+    def measure(self, sets: Sets, into: Sets | None = None) -> Ints:
+        """Return the size of each set's intersection, and write it `into` sets of those sizes."""
         lengths = np.empty(sets.n, np.int64)
-        self._run(sets, lengths, Sets.empty())
+        _intersect(self, sets, *self.working_space(), lengths, into or Sets.empty())
         return lengths
 
-    def fill(self, sets: Sets, result: Sets) -> None:
-        """Write the intersections into a family of the measured sizes."""
-        self._run(sets, np.empty(sets.n, np.int64), result)
-
-    def _run(self, sets: Sets, lengths: Ints, result: Sets) -> None:
-        words = np.empty(self.width // 64 + 1 + LANES, np.int64)
-        survivors = np.empty(len(words) // 4 + 1, np.int32)
-        _intersect(self, sets, words, survivors, lengths, result)
+    def working_space(self) -> tuple[Ints, Codes]:
+        """Return room for an intersection as bits, and for one with a list that has no bits."""
+        words = self.width // 64 + 1 + LANES
+        return np.empty(words, np.int64), np.empty(words // 4 + 1, np.int32)
 
 
 @kernel
-def _set_bits(index: InvertedIndex) -> None:
-    for number in range(len(index.starts)):
-        if index.starts[number] >= 0:
-            for position in range(index.lists.offsets[number], index.lists.offsets[number + 1]):
-                code = index.lists.codes[unsigned(position)]
-                index.bits[unsigned(index.starts[number] + (code >> 6))] |= 1 << (code & 63)
+def write_bits(lists: Sets, starts: Ints, bits: Ints) -> None:
+    """Set the bits of each list that has a start in `bits`."""
+    for number in range(len(starts)):
+        first, stop = lists.offsets[number], lists.offsets[number + 1]
+        if starts[number] >= 0:
+            set_bits(bits, starts[number], lists.codes, first, stop)
 
 
 @inline
@@ -81,7 +76,7 @@ def shortest_list(index: InvertedIndex, sets: Sets, i: int) -> int:
 def intersect_bits(index: InvertedIndex, sets: Sets, i: int, words: Ints) -> int:
     """Intersect the bits of the lists that set `i` names into `words`, and return the size."""
     sizes = repeat(0)
-    for block in range(0, (index.width + 63) >> 6, LANES):
+    for block in range(0, words_for(index.width), LANES):
         common = load(index.bits, block)
         for position in range(sets.offsets[i], sets.offsets[i + 1]):
             start = index.starts[unsigned(sets.codes[unsigned(position)])]
@@ -95,18 +90,19 @@ def intersect_bits(index: InvertedIndex, sets: Sets, i: int, words: Ints) -> int
 
 
 @inline
+def position_in(lists: Sets, number: int, code: int) -> int:
+    """Return the position in `lists.codes` at which a list holds `code`, or -1."""
+    first, stop = lists.offsets[unsigned(number)], lists.offsets[unsigned(number + 1)]
+    return locate(lists.codes, first, stop, code)
+
+
+@inline
 def holds(index: InvertedIndex, number: int, code: int) -> bool:
-    """Tell whether a list, which must not be empty, holds `code`."""
+    """Tell whether a list holds `code`."""
     start = index.starts[unsigned(number)]
     if start >= 0:
-        word = index.bits[unsigned(start + (code >> 6))]
-        return ((word >> (code & 63)) & 1) != 0
-    low, length = index.lists.offsets[unsigned(number)], length_of(index.lists, number)
-    while length > 1:
-        half = length >> 1
-        low += half if index.lists.codes[unsigned(low + half)] <= code else 0
-        length -= half
-    return index.lists.codes[unsigned(low)] == code
+        return bit_at(index.bits, start, code) != 0
+    return position_in(index.lists, number, code) >= 0
 
 
 @inline
@@ -127,19 +123,6 @@ def filter_list(index: InvertedIndex, shortest: int, sets: Sets, i: int, survivo
     return alive
 
 
-@inline
-def _list_bits(words: Ints, length: int, codes: Codes, to: int) -> None:
-    """Write the positions of the `length` set bits in `words` to `codes`, from `to` on."""
-    stop, base = to + length, 0
-    while to < stop:
-        word = words[unsigned(base >> 6)]
-        for _ in range(popcount(word)):
-            codes[unsigned(to)] = base + lowest_bit(word)
-            word &= word - 1
-            to += 1
-        base += 64
-
-
 @kernel
 def _intersect(
     index: InvertedIndex, sets: Sets, words: Ints, survivors: Codes, lengths: Ints, result: Sets
@@ -150,7 +133,7 @@ def _intersect(
         if shortest < 0:
             lengths[i] = intersect_bits(index, sets, i, words)
             if len(result.codes):
-                _list_bits(words, lengths[i], result.codes, result.offsets[i])
+                list_bits(words, lengths[i], result.codes, result.offsets[i])
         else:
             lengths[i] = filter_list(index, shortest, sets, i, survivors)
             if len(result.codes):

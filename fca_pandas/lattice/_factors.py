@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fca_pandas.core._bits import lowest_bit, unsigned, words_for
+from fca_pandas.core._bits import bit_at, list_bits, set_bits, unsigned, words_for
 from fca_pandas.core._jit import Codes, Flags, Ints, Records, inline, kernel, record_dtype
 from fca_pandas.core._sets import Sets, length_of
 from fca_pandas.core._simd import LANES, load, popcounts, repeat, store, total, unequal
-from fca_pandas.core._superset_index import InvertedIndex
+from fca_pandas.core._superset_index import InvertedIndex, position_in, write_bits
 
 _QUOTA = 1 << 21  # steps of work before Python gets a turn, for progress and Ctrl-C
 _ABSENT = -1  # in place of a gain: the column lacks one of the objects
@@ -59,11 +59,13 @@ class Cover(NamedTuple):
         bounds = np.zeros(columns.n, np.int64)
         bounds[starts] = len(rows.codes)
         extent, trial_bits = np.zeros((2, rows.n // 64 + 1 + LANES), np.int64)
-        cover = Cover(
+        uncovered_bits = np.zeros_like(index.bits)
+        write_bits(columns if wanted.all() else columns.where(wanted), index.starts, uncovered_bits)
+        return Cover(
             rows,
             index,
             *block,
-            uncovered_bits=np.zeros_like(index.bits),
+            uncovered_bits=uncovered_bits,
             uncovered_flags=wanted.copy(),
             bounds=bounds,
             extent=extent,
@@ -72,8 +74,6 @@ class Cover(NamedTuple):
             intent=np.empty(columns.n, np.int32),
             state=np.zeros(1, _STATE),
         )
-        _set_uncovered_bits(index, cover.uncovered_flags, cover.uncovered_bits)
-        return cover
 
     def next_factor(self) -> tuple[Codes, int]:
         """Find the next factor and cover its crosses. Returns its intent and its gain.
@@ -88,39 +88,14 @@ class Cover(NamedTuple):
         return self.intent[: self.state["length"][0]].copy(), int(self.state["gain"][0])
 
 
-@kernel
-def _set_uncovered_bits(columns: InvertedIndex, flags: Flags, bits: Ints) -> None:
-    for column in range(len(columns.starts)):
-        if columns.starts[column] >= 0:
-            for k in range(columns.lists.offsets[column], columns.lists.offsets[column + 1]):
-                row = columns.lists.codes[unsigned(k)]
-                word = unsigned(columns.starts[column] + (row >> 6))
-                bits[word] |= np.int64(flags[unsigned(k)]) << (row & 63)
-
-
-@inline
-def _bit(words: Ints, start: int, row: int) -> int:
-    return (words[unsigned(start + (row >> 6))] >> (row & 63)) & 1
-
-
-@inline
-def _position(lists: Sets, column: int, row: int) -> int:
-    """Return where a row stands in the list of a column, or `_ABSENT`."""
-    low, length = lists.offsets[unsigned(column)], length_of(lists, column)
-    while length > 1:
-        half = length >> 1
-        low += half if lists.codes[unsigned(low + half)] <= row else 0
-        length -= half
-    return low if length and lists.codes[unsigned(low)] == row else _ABSENT
-
-
 @inline
 def _gain_of_cross(cover: Cover, column: int, row: int) -> int:
     """Return 1 for an uncovered cross, 0 for a covered one, and `_ABSENT` if there is none."""
     start = cover.columns.starts[unsigned(column)]
     if start >= 0:
-        return _bit(cover.uncovered_bits, start, row) + _bit(cover.columns.bits, start, row) - 1
-    position = _position(cover.columns.lists, column, row)
+        # An uncovered cross has both bits, a covered one has only the second.
+        return bit_at(cover.uncovered_bits, start, row) + bit_at(cover.columns.bits, start, row) - 1
+    position = position_in(cover.columns.lists, column, row)
     return _ABSENT if position < 0 else int(cover.uncovered_flags[unsigned(position)])
 
 
@@ -128,19 +103,6 @@ def _gain_of_cross(cover: Cover, column: int, row: int) -> int:
 def _is_short(cover: Cover, count: int) -> bool:
     """Tell whether so few objects are held as a list. Every column without bits is short."""
     return 4 * count < words_for(cover.columns.width)
-
-
-@inline
-def _list_trial(cover: Cover, count: int) -> None:
-    """List the first `count` objects of `trial_bits` in `trial_list`."""
-    listed, k = 0, 0
-    while listed < count:
-        word = cover.trial_bits[unsigned(k)]
-        while word and listed < count:
-            cover.trial_list[unsigned(listed)] = 64 * k + lowest_bit(word)
-            word &= word - 1
-            listed += 1
-        k += 1
 
 
 @inline
@@ -155,7 +117,7 @@ def _try(cover: Cover, column: int) -> int:
         for k in range(columns.lists.offsets[column], columns.lists.offsets[column + 1]):
             row = columns.lists.codes[unsigned(k)]
             cover.trial_list[unsigned(count)] = row
-            count += _bit(cover.extent, 0, row)
+            count += bit_at(cover.extent, 0, row)
         return count
     sizes = repeat(0)
     for block in range(0, words_for(columns.width), LANES):
@@ -163,7 +125,7 @@ def _try(cover: Cover, column: int) -> int:
         store(cover.trial_bits, block, common)
         sizes = sizes + popcounts(common)
     count = total(sizes)
-    _list_trial(cover, count if _is_short(cover, count) else min(count, 1))
+    list_bits(cover.trial_bits, count if _is_short(cover, count) else 1, cover.trial_list, 0)
     return count
 
 
@@ -209,9 +171,8 @@ def _accept_trial(cover: Cover, count: int) -> None:
     is_short = _is_short(cover, count)
     for k in range(len(cover.extent)):
         cover.extent[k] = 0 if is_short else cover.trial_bits[k]
-    for k in range(count if is_short else 0):
-        row = cover.trial_list[k]
-        cover.extent[unsigned(row >> 6)] |= 1 << (row & 63)
+    if is_short:
+        set_bits(cover.extent, 0, cover.trial_list, 0, count)
 
 
 @inline
@@ -226,8 +187,8 @@ def _cover_cell(cover: Cover, column: int, row: int) -> None:
             if start >= 0:
                 cover.uncovered_bits[unsigned(start + (g >> 6))] &= ~(1 << (g & 63))
                 continue
-            position = _position(cover.columns.lists, m, g)
-            if position != _ABSENT:
+            position = position_in(cover.columns.lists, m, g)
+            if position >= 0:
                 cover.uncovered_flags[unsigned(position)] = False
 
 
@@ -235,7 +196,7 @@ def _cover_cell(cover: Cover, column: int, row: int) -> None:
 def _cover_trial(cover: Cover, count: int, length: int) -> None:
     """Cover the crosses of the objects on trial and their intent."""
     if not _is_short(cover, count):
-        _list_trial(cover, count)
+        list_bits(cover.trial_bits, count, cover.trial_list, 0)
     for column in cover.intent[:length]:
         for row in cover.trial_list[:count]:
             if _gain_of_cross(cover, column, row) == 1:

@@ -1,10 +1,7 @@
-"""The kernels of the measures of concepts: closedness, probability, stability and its bound.
+"""The kernels of the measures of concepts, in four independent parts.
 
-Robustness is found by Möbius inversion (Roth, Obiedkov and Kourie 2008; Tatti, Moerchen and Calders
-2014). Drop each object of a concept with the chance q. The sample *fails* if its intent is that of
-a proper subconcept d. For that, all objects outside d must be dropped, and the rest must not fail
-for d. So the chance of failure is the sum, over all proper subconcepts d, of `q ** (count -
-count(d)) * (1 - failure(d))`, and it can be found from the bottom up.
+`count_and_check` tells whether sets are intents. `RandomTable` gives their probability, `sum_up`
+their robustness and stability, and `largest_refinements` delta, which bounds stability.
 """
 
 from __future__ import annotations
@@ -14,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fca_pandas.core._bits import lowest_bit, unsigned, words_for
+from fca_pandas.core._bits import bit_at, lowest_bit, set_bits, unsigned, words_for
 from fca_pandas.core._jit import Codes, Flags, Floats, Ints, Records, inline, kernel
-from fca_pandas.core._sets import Sets, length_of, offsets_of
+from fca_pandas.core._sets import Sets, length_of, offsets_of, ranges
 from fca_pandas.core._simd import LANES, load, popcounts, repeat, total, unequal
 from fca_pandas.core._subset_index import Search, SetTrie, begin_search, next_subset
 from fca_pandas.core._superset_index import (
@@ -29,6 +26,19 @@ from fca_pandas.core._superset_index import (
 
 _NEGLIGIBLE = -42.0  # A term this far below the largest, as a natural logarithm, changes no bit.
 _BLOCK = 16  # terms that are computed together, so that the loop over them is vectorized
+_QUOTA = 1 << 20  # subsets to visit before Python gets a turn, for progress and Ctrl-C
+
+# The chance of failure of one concept, as far as it has been summed. It can be far below the
+# smallest float, so it is held as `factor * q ** (count - nearest)`.
+FAILURE = np.dtype(
+    [
+        ("factor", np.float64),
+        ("nearest", np.int64),  # the largest count among the subconcepts added so far
+    ]
+)
+
+
+# Closedness
 
 
 def count_and_check(columns: InvertedIndex, rows: Sets, sets: Sets) -> tuple[Ints, Flags]:
@@ -38,9 +48,7 @@ def count_and_check(columns: InvertedIndex, rows: Sets, sets: Sets) -> tuple[Int
     most fail within a few objects. That is several times quicker than deriving the intent.
     """
     counts, are_closed = np.empty(sets.n, np.int64), np.empty(sets.n, np.bool_)
-    words = np.empty(columns.width // 64 + 1 + LANES, np.int64)
-    objects = np.empty(len(words) // 4 + 1, np.int32)
-    _count_and_check(columns, rows, sets, words, objects, counts, are_closed)
+    _count_and_check(columns, rows, sets, *columns.working_space(), counts, are_closed)
     return counts, are_closed
 
 
@@ -75,8 +83,8 @@ def _includes_bits(columns: InvertedIndex, column: int, words: Ints, first: int)
 
 @inline
 def _includes_list(columns: InvertedIndex, column: int, objects: Codes, count: int) -> bool:
-    """Tell whether a column includes the first `count` of the `objects`."""
-    k = 0
+    """Tell whether a column includes the first `count` of the `objects`, given the first one."""
+    k = 1
     while k < count and holds(columns, column, objects[unsigned(k)]):
         k += 1
     return k == count
@@ -116,6 +124,9 @@ def _count_and_check(
         are_closed[i] = closed
 
 
+# Probability
+
+
 class RandomTable(NamedTuple):
     """A random table of `n` rows, whose independent columns have given frequencies.
 
@@ -138,12 +149,11 @@ class RandomTable(NamedTuple):
             logs = np.log(counts / n)
             # A full column is in every intent, so it never needs an entry.
             cuts = np.where(counts < n, np.minimum(_NEGLIGIBLE / logs, n), 0).astype(np.int64)
-        offsets = offsets_of(cuts)
-        sizes = np.arange(offsets[-1]) - np.repeat(offsets[:-1] - 1, cuts)
-        escapes = np.log(-np.expm1(sizes * np.repeat(logs, cuts)))
+        columns, sizes = ranges(np.ones_like(cuts), cuts)
+        escapes = np.log(-np.expm1(sizes * logs[columns]))
         by_size = np.bincount(sizes, escapes, n + 1).astype(np.float64)
         _add_log_binomials(by_size)
-        return RandomTable(n, logs, offsets, escapes, by_size)
+        return RandomTable(n, logs, offsets_of(cuts), escapes, by_size)
 
     def probabilities(self, intents: Sets) -> Floats:
         """Return the chance that each set is closed."""
@@ -214,20 +224,18 @@ def _sum_terms(table: RandomTable, intents: Sets, terms: Floats, chances: Floats
         chances[i] = 1.0 if always_closed else _probability(table, intents, i, terms)
 
 
-_QUOTA = 1 << 20  # subsets to visit before Python gets a turn, for progress and Ctrl-C
-
-# The chance of failure of one concept, as far as it has been summed. It can be far below the
-# smallest float, so it is held as `factor * q ** (count - nearest)`.
-FAILURE = np.dtype(
-    [
-        ("factor", np.float64),
-        ("nearest", np.int64),  # the largest count among the subconcepts added so far
-    ]
-)
+# Robustness and stability
 
 
 class Failures(NamedTuple):
-    """The state of the sum over a family of concepts."""
+    """The state of the sum that gives the robustness of a family of concepts.
+
+    This is Möbius inversion (Roth, Obiedkov and Kourie 2008; Tatti, Moerchen and Calders 2014).
+    Drop each object of a concept with the chance q. The sample *fails* if its intent is that of a
+    proper subconcept d. For that, all objects outside d must be dropped, and the rest must not fail
+    for d. So the chance of failure is the sum, over all proper subconcepts d, of
+    `q ** (count - count(d)) * (1 - failure(d))`, and it can be found from the bottom up.
+    """
 
     counts: Ints  # falling
     powers: Floats  # of q
@@ -278,6 +286,9 @@ def _add(failures: Failures, row: int, count: int, robustness: float) -> None:
         term.factor += robustness * failures.powers[unsigned(term.nearest - count)]
 
 
+# Delta
+
+
 def largest_refinements(intents: Sets, extents: Sets, rows: Sets, columns: InvertedIndex) -> Ints:
     """Return the most objects of each extent that share an attribute outside its intent.
 
@@ -322,17 +333,14 @@ def _kept(columns: InvertedIndex, column: int, words: Ints) -> int:
         return total(sizes)
     kept = 0
     for position in range(columns.lists.offsets[column], columns.lists.offsets[column + 1]):
-        row = columns.lists.codes[unsigned(position)]
-        kept += (words[unsigned(row >> 6)] >> (row & 63)) & 1
+        kept += bit_at(words, 0, columns.lists.codes[unsigned(position)])
     return kept
 
 
 @inline
 def _by_columns(extents: Sets, i: int, columns: InvertedIndex, words: Ints) -> tuple[int, int]:
     """Return the same as `_by_rows`, by intersecting the extent with each column."""
-    for k in range(extents.offsets[i], extents.offsets[i + 1]):
-        row = extents.codes[unsigned(k)]
-        words[unsigned(row >> 6)] |= 1 << (row & 63)
+    set_bits(words, 0, extents.codes, extents.offsets[i], extents.offsets[i + 1])
     size, best, full = length_of(extents, i), 0, 0
     for column in range(len(columns.starts)):
         if length_of(columns.lists, column) > best:

@@ -75,7 +75,7 @@ def separation(context: Context, intents: Sets, extents: Survey) -> Floats:
         # The sizes of the extents are known, which saves half the work of deriving them.
         check_sets(extents.counts[start:stop], graded=False)
         objects = Sets.allocate(extents.counts[start:stop])
-        columns.fill(intents.slice(start, stop), objects)
+        columns.measure(intents.slice(start, stop), into=objects)
         return weigh(objects, row_lengths)
 
     in_rows = np.concatenate(in_batches(work, intents.n, "concepts"))

@@ -79,11 +79,8 @@ FEWER_ROWS = "Select fewer rows first, as with .head() or .query()"
 class Index(Protocol):
     """Something that derives sets from sets, and can tell their sizes first."""
 
-    def measure(self, sets: Sets) -> Ints:
-        """Return the size of what each set gives."""
-
-    def fill(self, sets: Sets, result: Sets) -> None:
-        """Write what each set gives into a family of the measured sizes."""
+    def measure(self, sets: Sets, into: Sets | None = None) -> Ints:
+        """Return the size of what each set gives, and write that `into` sets of those sizes."""
 
 
 class _Running(threading.local):
@@ -206,7 +203,7 @@ def derive(index: Index, sets: Sets, graded: bool = False) -> Sets:
     lengths = index.measure(sets)
     check_sets(lengths, graded)
     derived = Sets.allocate(lengths, graded)
-    index.fill(sets, derived)
+    index.measure(sets, into=derived)
     return derived
 
 

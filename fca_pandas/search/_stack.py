@@ -58,16 +58,16 @@ DATABASE = record_dtype(
     "candidates",  # how many of them, the first ones, are candidates
     "words",  # the number of words in a column
     "planes",  # the number of weight planes
-    "covered",  # rows of word 0 that have a test column, which may be left out (see `_one_word`)
+    "covered",  # rows of word 0 that have a test column; see `_close_by_one._narrow_word`
     "end",  # the first cell after the database
     "next",  # the column that the search tries next
     "stop",  # the column before which it stops: `candidates`, unless another thread has the rest
 )
-WORD = record_dtype(
+_WORD = record_dtype(
     "start",  # the cell of this word in column 0
     "bits",  # the rows of the extent in this word
 )
-TERM = record_dtype(
+_TERM = record_dtype(
     "start",  # the cell of this word in column 0
     "bits",  # the rows of the extent in this word whose weight has the bit `plane`
     "plane",  # each of these rows adds `2 ** plane` to the weight
@@ -79,8 +79,8 @@ class Stack(NamedTuple):
 
     cells: Ints  # the contents of all databases, one after the other
     databases: Records  # a DATABASE for each depth
-    words: Records  # a WORD for each word in which the selected extent has rows
-    terms: Records  # the same words, split into a TERM for each plane that is not empty
+    words: Records  # a _WORD for each word in which the selected extent has rows
+    terms: Records  # the same words, split into a _TERM for each plane that is not empty
     added: Ints  # the ids that all rows of the selected extent have
 
     @staticmethod
@@ -90,8 +90,8 @@ class Stack(NamedTuple):
         return Stack(
             cells=np.empty(cells, np.int64),
             databases=np.zeros(width + 2, DATABASE),
-            words=np.zeros(words, WORD),
-            terms=np.zeros(64 * words, TERM),
+            words=np.zeros(words, _WORD),
+            terms=np.zeros(64 * words, _TERM),
             added=np.empty(width + LANES, np.int64),
         )
 

@@ -1,18 +1,18 @@
 """A binary table packed for the searches, and its projection onto the rows of one attribute.
 
-Attributes get *ids* in order of falling frequency, and equal rows are merged. A branch that starts
-at attribute `a` only ever adds smaller ids, so it cannot tell apart two rows of `a` that agree on
-all smaller ids. Such rows form a *group*, which is what a node of an FP-tree [1] stands for.
+**Packing** (`Table.pack`) is done once. Attributes get *ids* in order of falling frequency, and
+equal rows are merged. A branch that starts at attribute `a` only ever adds smaller ids, so it
+cannot tell apart two rows of `a` that agree on all smaller ids. Such rows form a *group*, which is
+what a node of an FP-tree [1] stands for.
+
+**Projecting** makes the first conditional database of each branch. The rows of a group are merged
+into one row, which has their total weight and the attributes that they all share. This is the
+database reduction of LCM [2], and it is what makes tall and sparse tables fast. A search calls
+`project`, then `lay_out_root` to see whether the database fits on its stack, and then `fill_root`.
 
 [1] J. Han, J. Pei and Y. Yin, "Mining frequent patterns without candidate generation", ACM SIGMOD
     International Conference on Management of Data, 1-12, 2000.
-
-The rows of a group (see `_table`) are merged into one row, which has their total weight and the
-attributes that they all share. This is the database reduction of LCM [1], and it is what makes
-tall and sparse tables fast. A search calls `project`, then `lay_out_root` to see whether the
-database fits on its stack, and then `fill_root`.
-
-[1] T. Uno, M. Kiyomi and H. Arimura, "LCM ver. 2: Efficient mining algorithms for
+[2] T. Uno, M. Kiyomi and H. Arimura, "LCM ver. 2: Efficient mining algorithms for
     frequent/closed/maximal itemsets", Workshop on Frequent Itemset Mining Implementations, 2004.
 """
 
@@ -27,6 +27,25 @@ from fca_pandas.core._jit import Codes, Ints, Record, Records, inline, kernel, r
 from fca_pandas.core._sets import Sets, length_of, weigh
 from fca_pandas.core._simd import prefetch
 from fca_pandas.search._stack import Stack, lay_out, word_start
+
+_NO_COLUMN = -1
+_ROWS_AHEAD = 8  # how early a row is asked for, before it is copied
+
+_GROUP = record_dtype(
+    "source",  # where the shortest row of the group starts in the table; the merged row copies it
+    "length",  # the length of that row
+    "weight",  # the total weight of its rows
+    "start",  # the merged row is `Projection.ids[start:stop]`
+    "stop",  # the end of the merged row, which moves back as its tail is intersected
+    "head",  # how many of its ids are at most the attribute of the branch, or 0 if not yet known
+)
+_TALLY = record_dtype(
+    "rows",  # how many merged rows have this id
+    "weight",  # their total weight
+)
+
+
+# Packing
 
 
 class Table(NamedTuple):
@@ -136,28 +155,15 @@ def _keep_distinct_rows(
         packed.offsets[i + 1] = filled
 
 
-GROUP = record_dtype(
-    "source",  # where the shortest row of the group starts in the table; the merged row copies it
-    "length",  # the length of that row
-    "weight",  # the total weight of its rows
-    "start",  # the merged row is `Projection.ids[start:stop]`
-    "stop",  # the end of the merged row, which moves back as its tail is intersected
-    "head",  # how many of its ids are at most the attribute of the branch, or 0 if not yet known
-)
-TALLY = record_dtype(
-    "rows",  # how many merged rows have this id
-    "weight",  # their total weight
-)
-_NO_COLUMN = -1
-_ROWS_AHEAD = 8  # how early a row is asked for, before it is copied
+# Projecting
 
 
 class Projection(NamedTuple):
     """One thread's working space for merging rows."""
 
-    groups: Records  # a GROUP for each merged row
+    groups: Records  # a _GROUP for each merged row
     ids: Codes  # the ids of all merged rows
-    tallies: Records  # a TALLY for each id; all are zero between two calls of `project`
+    tallies: Records  # a _TALLY for each id; all are zero between two calls of `project`
     touched: Ints  # the ids that occur in the merged rows; later, those that become columns
     columns: Codes  # for each id that occurs, its column in the database, or _NO_COLUMN
     places: Ints  # for each bit length of a weight, the next free row of the database
@@ -167,9 +173,9 @@ class Projection(NamedTuple):
         """Return working space that suffices for every attribute of the table."""
         longest = int(table.columns.lengths.max(initial=0))
         return Projection(
-            groups=np.zeros(longest + _ROWS_AHEAD, GROUP),
+            groups=np.zeros(longest + _ROWS_AHEAD, _GROUP),
             ids=np.empty(len(table.groups), np.int32),
-            tallies=np.zeros(table.width, TALLY),
+            tallies=np.zeros(table.width, _TALLY),
             touched=np.empty(table.width + 1, np.int64),
             columns=np.empty(table.width, np.int32),
             places=np.empty(65, np.int64),
