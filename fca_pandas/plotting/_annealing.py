@@ -9,13 +9,16 @@ its parts are taken out of the picture and put back one by one, each against all
 picture by then. So each pair counts once, in loops that have no branches and run in SIMD.
 """
 
+from __future__ import annotations
+
 import math
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fca_pandas.core._jit import Floats, Ints, Records, inline, kernel
+from fca_pandas.core._jit import Flags, Floats, Ints, Records, inline, kernel, plain
+from fca_pandas.core._sets import offsets_of
 
 # A row for each field and a column for each part. In float32, twice as many fit in a register.
 Table: TypeAlias = NDArray[np.float32]
@@ -39,12 +42,38 @@ MOVE = np.dtype(
     ]
 )
 
+LABEL_MARGIN = 5.0  # at each side, so that neighbours are more than three spaces apart
+_ROOM = 8.0  # that a box prefers around it, unless it is told otherwise
+_SIDES = np.array([0, -1, 1])  # the places of a label: centred, left and right
+
 _ZERO, _ONE, _TWO = np.float32(0), np.float32(1), np.float32(2)
 _CLEARANCE = np.float32(1.5)  # points; things that come closer overlap
 _NEAR_EDGE = np.float32(8)  # a disc that is closer to a foreign edge looks as if it were on it
 # Costs of pairs are summed in hundredths, since LLVM vectorises only sums of integers.
 _CROWDED = np.float32(60)  # for each point by which two boxes lack room
 _GRAZED = np.float32(100)  # for each point by which a disc is too near an edge
+
+
+class Graph(NamedTuple):
+    """What is to be placed."""
+
+    upper: Ints  # the ends of each edge
+    lower: Ints
+    radii: Floats
+    labels: Floats  # (n, 2, 2): the width and height of the labels above and below, or zeros
+
+
+class Prices(NamedTuple):
+    """What each flaw costs. The unit is the cost of an edge at 45° between two layers."""
+
+    rise: float  # the usual height of an edge, in points
+    crossing: float
+    struck_label: float  # an edge passes behind a label
+    stretch: float  # an edge is higher or flatter than its layers suggest
+    uneven: float  # ...by any amount, which breaks up the rows of nodes
+    skew: float  # a parallelogram is none
+    gravity: float  # pulls unconnected nodes together
+    overlap: float  # the penalty, which rises as the temperature falls
 
 
 class Drawing(NamedTuple):
@@ -61,18 +90,84 @@ class Drawing(NamedTuple):
     part_starts: Ints  # and likewise the parts that change when it moves
     parts: Ints
 
+    @staticmethod
+    def of(
+        graph: Graph, xy: Floats, parallelograms: Ints, sets: Flags, room: Floats | float = _ROOM
+    ) -> Drawing:
+        """Gather the parts of a diagram, and the groups that can be moved.
 
-class Prices(NamedTuple):
-    """What each flaw costs. The unit is the cost of an edge at 45° between two layers."""
+        The groups are each node, each label, each row of `sets`, and last the whole diagram. Nodes
+        and labels thus have the same number as a box and as a group. Discs prefer `room` around.
+        """
+        n = len(xy)
+        boxes, offsets = _boxes(graph, room)
+        edges = _table(LOWER + 1, len(graph.upper))
+        edges[[UPPER, LOWER], : len(graph.upper)] = graph.upper, graph.lower
+        edges[USUAL_DY, : len(graph.upper)] = xy[graph.upper, 1] - xy[graph.lower, 1]
+        owners = boxes[OWNER, : len(offsets)].astype(np.int64)
+        members = np.vstack([np.eye(len(owners), n, dtype=bool), sets, np.ones(n, bool)])
+        own_boxes = members[:, owners]
+        own_boxes[range(len(owners)), range(len(owners))] = True
+        own_edges = members[:, graph.upper] | members[:, graph.lower]
+        parts = np.hstack([members[:, parallelograms.T].any(axis=1), own_boxes, own_edges])
+        return Drawing(
+            xy=np.array(xy, np.float64, order="C"),
+            parallelograms=parallelograms,
+            boxes=boxes,
+            offsets=offsets,
+            places=np.zeros(len(offsets), np.int64),
+            edges=edges,
+            node_starts=offsets_of(members.sum(axis=1)),
+            nodes=plain(members.nonzero()[1], np.int64),
+            part_starts=offsets_of(parts.sum(axis=1)),
+            parts=plain(parts.nonzero()[1], np.int64),
+        )
 
-    rise: float  # the usual height of an edge, in points
-    crossing: float
-    struck_label: float  # an edge passes behind a label
-    stretch: float  # an edge is higher or flatter than its layers suggest
-    uneven: float  # ...by any amount, which breaks up the rows of nodes
-    skew: float  # a parallelogram is none
-    gravity: float  # pulls unconnected nodes together
-    overlap: float  # the penalty, which rises as the temperature falls
+    def costs(self, groups: Ints, prices: Prices) -> Floats:
+        """Return the cost of each group. A negative slack makes a move a mere question."""
+        moves = np.zeros(len(groups), MOVE)
+        moves["group"], moves["slack"] = groups, -1
+        anneal(self, moves, prices)
+        return moves["cost"]
+
+    def total_cost(self, prices: Prices) -> float:
+        """Bring all parts in line with the positions, and return the cost of the whole diagram."""
+        last_group = len(self.part_starts) - 2
+        return float(self.costs(np.array([last_group]), prices)[0])
+
+    def spread(self, factor: float) -> None:
+        """Move all nodes apart, and expect the edges to be that much higher."""
+        self.xy[:] *= factor
+        self.edges[USUAL_DY] *= factor
+
+    def labels(self) -> tuple[Table, Ints]:
+        """Return the centre of each label, and its side: left (-1), centred (0) or right (1)."""
+        labels = slice(len(self.xy), len(self.places))
+        return self.boxes[[X, Y], labels].T, _SIDES[self.places[labels]]
+
+
+def _table(fields: int, parts: int) -> Table:
+    """Return a table that is padded with absent parts, so that SIMD loops have no remainder."""
+    table = np.zeros((fields, parts + -parts % 16), np.float32)
+    table[X] = FAR
+    return table
+
+
+def _boxes(graph: Graph, room: Floats | float) -> tuple[Table, Floats]:
+    """Return the discs and then the labels, and the places that each may take."""
+    n = len(graph.radii)
+    owners, below = np.nonzero(graph.labels[:, :, 0])
+    half_width, half_height = graph.labels[owners, below].T / 2
+    boxes, labels = _table(OWNER + 1, n + len(owners)), slice(n, n + len(owners))
+    boxes[RADIUS, :n], boxes[OWNER, :n], boxes[ROOM, :n] = graph.radii, np.arange(n), room
+    boxes[[HALF_WIDTH, HALF_HEIGHT, OWNER], labels] = half_width, half_height, owners
+    boxes[MARGIN, labels], boxes[ROOM, labels] = LABEL_MARGIN, _ROOM
+    radius, direction = graph.radii[owners], 1 - 2 * below
+    offsets = np.zeros((n + len(owners), 3, 2))
+    offsets[labels, :, 0] = np.outer(half_width + radius + 2, _SIDES)
+    offsets[labels, 0, 1] = direction * (half_height + radius + 2)
+    offsets[labels, 1:, 1] = (direction * (half_height + 0.4 * radius + 0.5))[:, None]
+    return boxes, offsets
 
 
 @inline

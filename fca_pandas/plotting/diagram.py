@@ -16,8 +16,9 @@ from fca_pandas.core._jit import Flags, Floats
 from fca_pandas.frames.schema import set_column
 from fca_pandas.lattice.concepts import names_one, rows_of
 from fca_pandas.lattice.order import Order, reduced_labels
+from fca_pandas.plotting._annealing import Graph
 from fca_pandas.plotting.encoding import Encoding, add_key, aligned, column_of, merged, sample
-from fca_pandas.plotting.layout import Graph, Layout, lay_out, lay_out_at
+from fca_pandas.plotting.layout import Layout, lay_out, lay_out_at
 from fca_pandas.plotting.scene import (
     ATTRIBUTE_FILL,
     LINE,

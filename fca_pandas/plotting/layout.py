@@ -6,33 +6,17 @@ section 2.3). Changing one vector shifts all nodes below that element, so simula
 such groups of nodes searches the additive diagrams. A distributive lattice stays additive. In other
 orders single nodes move too, and a start from the layers of Graphviz competes. Large diagrams have
 only that start, and keep their layers.
+
+This module chooses the starts, the moves and the prices. `_annealing.py` tries the moves.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fca_pandas.core._jit import Flags, Floats, Ints, Records, plain
+from fca_pandas.core._jit import Flags, Floats, Ints, Records
 from fca_pandas.core._sets import offsets_of
-from fca_pandas.plotting._annealing import (
-    FAR,
-    HALF_HEIGHT,
-    HALF_WIDTH,
-    LOWER,
-    MARGIN,
-    MOVE,
-    OWNER,
-    RADIUS,
-    ROOM,
-    UPPER,
-    USUAL_DY,
-    Drawing,
-    Prices,
-    Table,
-    X,
-    Y,
-    anneal,
-)
+from fca_pandas.plotting._annealing import FAR, LABEL_MARGIN, MOVE, Drawing, Graph, Prices, anneal
 from fca_pandas.plotting.scene import Arrow
 from fca_pandas.runtime.checks import require
 
@@ -41,9 +25,6 @@ _LEAST_RISE = 40.0
 _WIDE = 700.0  # a layer whose labels need more is split into rows
 _MAX_ROWS = 4
 _MAX_PASSING = 40  # edges that find their way between the nodes of a row
-_LABEL_MARGIN = 5.0  # at each side, so that neighbours are more than three spaces apart
-_LABEL_ROOM = 8.0
-_SIDES = np.array([0, -1, 1])  # the places of a label: centred, left and right
 _SPREAD = 1.06  # the step by which a diagram grows until nothing overlaps
 
 _PRICES = Prices(
@@ -71,15 +52,6 @@ class Layout(NamedTuple):
     labels: Floats  # (n, 2, 2): the centres of the labels above and below
     sides: Ints  # (n, 2): whether they are left of their node (-1), centred or right (1)
     overlapping: Ints  # the nodes that touch something, which only given positions can cause
-
-
-class Graph(NamedTuple):
-    """What is to be placed."""
-
-    upper: Ints  # the ends of each edge
-    lower: Ints
-    radii: Floats
-    labels: Floats  # (n, 2, 2): the width and height of the labels above and below, or zeros
 
 
 class _Layers(NamedTuple):
@@ -134,9 +106,9 @@ def lay_out_at(graph: Graph, nodes: Floats, seed: int) -> Layout:
 def _place_labels(graph: Graph, nodes: Floats, seed: int) -> Layout:
     """Choose the side of each label, without moving a node."""
     n, rng = len(nodes), np.random.default_rng(seed)
-    drawing = _drawing(graph, nodes, np.empty((0, 4), np.int64), np.empty((0, n), bool))
+    drawing = Drawing.of(graph, nodes, np.empty((0, 4), np.int64), np.empty((0, n), bool))
     labels = np.arange(n, len(drawing.places))
-    _total_cost(drawing, _PRICES)
+    drawing.total_cost(_PRICES)
     for temperature in np.linspace(_MILD, 0, 30 if n <= _MAX_FREE else 12):
         moves = np.zeros(2 * len(labels), MOVE)
         moves["box"] = moves["group"] = rng.permutation(labels).repeat(2)
@@ -145,8 +117,7 @@ def _place_labels(graph: Graph, nodes: Floats, seed: int) -> Layout:
         anneal(drawing, moves, _PRICES)
     centres, sides = np.zeros((n, 2, 2)), np.zeros((n, 2), np.int64)
     present = graph.labels[:, :, 0] > 0
-    centres[present] = drawing.boxes[[X, Y]].T[labels]
-    sides[present] = _SIDES[drawing.places[labels]]
+    centres[present], sides[present] = drawing.labels()
     return Layout(nodes, centres, sides, _overlapping(drawing))
 
 
@@ -172,8 +143,8 @@ class _Search:
         self.ideals, self.filters = (ideals[:0], filters[:0]) if self.in_rows else (ideals, filters)
 
         sets = np.vstack([self.ideals, self.filters])
-        self.drawing = _drawing(graph, layers.xy, _parallelograms(graph), sets)
-        self.drawing.boxes[ROOM, :n] = min(layers.pitch, layers.rise) - 2 * radii
+        room = min(layers.pitch, layers.rise) - 2 * radii
+        self.drawing = Drawing.of(graph, layers.xy, _parallelograms(graph), sets, room)
         self.step = (layers.pitch / 4, 0.0)  # of the grid, across and up
         care = float(np.clip(90 / max(edges, 1), 1, 2.8))  # flaws show more among few edges
         self.prices = _PRICES._replace(
@@ -207,7 +178,7 @@ class _Search:
 
     def score(self) -> float:
         """Rate a finished run. Crossings weigh more here than would let the annealing move."""
-        cost = _total_cost(self.drawing, self.prices._replace(crossing=2 * self.prices.crossing))
+        cost = self.drawing.total_cost(self.prices._replace(crossing=2 * self.prices.crossing))
         x, heights = self.drawing.xy[:, 0], self.layers.xy[:, 1]
         if self.additive:  # the steps should go as far to the left as to the right
             steps = x[self.graph.upper] - x[self.graph.lower]
@@ -276,7 +247,7 @@ class _Search:
 
     def cool(self, groups: Ints, count: float, temperature: float, prices: Prices) -> None:
         """Try about `count` moves of the groups, while the temperature falls to zero."""
-        _total_cost(self.drawing, prices)
+        self.drawing.total_cost(prices)
         temperatures = np.zeros(_STAGES)
         if temperature:
             temperatures[:-2] = np.geomspace(temperature, min(_COLD, temperature / 30), _STAGES - 2)
@@ -311,7 +282,7 @@ class _Search:
     def remove_overlaps(self) -> None:
         """Move the nodes that overlap. Where that fails, spread all nodes, which only adds room."""
         drawing, prices = self.drawing, self.prices._replace(overlap=_FORBIDDEN)
-        _total_cost(drawing, prices)
+        drawing.total_cost(prices)
         nodes = _overlapping(drawing)
         self.step = (self.layers.pitch / 4, self.step[1])
         # Moving a single node would spoil an additive diagram, so that is first spread a little.
@@ -323,86 +294,16 @@ class _Search:
                 anneal(drawing, moves, prices)
                 nodes = _overlapping(drawing)
             if len(nodes) > 0.8 * before:
-                drawing.xy[:] *= _SPREAD
-                drawing.edges[USUAL_DY] *= _SPREAD
-                _total_cost(drawing, prices)
+                drawing.spread(_SPREAD)
+                drawing.total_cost(prices)
                 nodes = _overlapping(drawing)
             patience -= 1
 
 
-def _costs(drawing: Drawing, groups: Ints, prices: Prices) -> Floats:
-    """Return the cost of each group. A negative slack makes a move a mere question."""
-    moves = np.zeros(len(groups), MOVE)
-    moves["group"], moves["slack"] = groups, -1
-    anneal(drawing, moves, prices)
-    return moves["cost"]
-
-
-def _total_cost(drawing: Drawing, prices: Prices) -> float:
-    """Bring all parts in line with the positions, and return the cost of the whole diagram."""
-    last_group = len(drawing.part_starts) - 2
-    return float(_costs(drawing, np.array([last_group]), prices)[0])
-
-
 def _overlapping(drawing: Drawing) -> Ints:
     """Return the nodes whose disc, labels or edges touch something."""
-    costs = _costs(drawing, np.arange(len(drawing.xy)), _PRICES._replace(overlap=_FORBIDDEN))
+    costs = drawing.costs(np.arange(len(drawing.xy)), _PRICES._replace(overlap=_FORBIDDEN))
     return np.flatnonzero(costs >= _FORBIDDEN)
-
-
-def _drawing(graph: Graph, xy: Floats, parallelograms: Ints, sets: Flags) -> Drawing:
-    """Gather the parts of a diagram, and the groups that can be moved.
-
-    The groups are each node, each label, each row of `sets`, and last the whole diagram. Nodes and
-    labels thus have the same number as a box and as a group.
-    """
-    n = len(xy)
-    boxes, offsets = _boxes(graph)
-    edges = _table(LOWER + 1, len(graph.upper))
-    edges[[UPPER, LOWER], : len(graph.upper)] = graph.upper, graph.lower
-    edges[USUAL_DY, : len(graph.upper)] = xy[graph.upper, 1] - xy[graph.lower, 1]
-    owners = boxes[OWNER, : len(offsets)].astype(np.int64)
-    members = np.vstack([np.eye(len(owners), n, dtype=bool), sets, np.ones(n, bool)])
-    own_boxes = members[:, owners]
-    own_boxes[range(len(owners)), range(len(owners))] = True
-    own_edges = members[:, graph.upper] | members[:, graph.lower]
-    parts = np.hstack([members[:, parallelograms.T].any(axis=1), own_boxes, own_edges])
-    return Drawing(
-        xy=np.array(xy, np.float64, order="C"),
-        parallelograms=parallelograms,
-        boxes=boxes,
-        offsets=offsets,
-        places=np.zeros(len(offsets), np.int64),
-        edges=edges,
-        node_starts=offsets_of(members.sum(axis=1)),
-        nodes=plain(members.nonzero()[1], np.int64),
-        part_starts=offsets_of(parts.sum(axis=1)),
-        parts=plain(parts.nonzero()[1], np.int64),
-    )
-
-
-def _table(fields: int, parts: int) -> Table:
-    """Return a table that is padded with absent parts, so that SIMD loops have no remainder."""
-    table = np.zeros((fields, parts + -parts % 16), np.float32)
-    table[X] = FAR
-    return table
-
-
-def _boxes(graph: Graph) -> tuple[Table, Floats]:
-    """Return the discs and then the labels, and the places that each may take."""
-    n = len(graph.radii)
-    owners, below = np.nonzero(graph.labels[:, :, 0])
-    half_width, half_height = graph.labels[owners, below].T / 2
-    boxes, labels = _table(OWNER + 1, n + len(owners)), slice(n, n + len(owners))
-    boxes[RADIUS, :n], boxes[OWNER, :n], boxes[ROOM, :n] = graph.radii, np.arange(n), _LABEL_ROOM
-    boxes[[HALF_WIDTH, HALF_HEIGHT, OWNER], labels] = half_width, half_height, owners
-    boxes[MARGIN, labels], boxes[ROOM, labels] = _LABEL_MARGIN, _LABEL_ROOM
-    radius, direction = graph.radii[owners], 1 - 2 * below
-    offsets = np.zeros((n + len(owners), 3, 2))
-    offsets[labels, :, 0] = np.outer(half_width + radius + 2, _SIDES)
-    offsets[labels, 0, 1] = direction * (half_height + radius + 2)
-    offsets[labels, 1:, 1] = (direction * (half_height + 0.4 * radius + 0.5))[:, None]
-    return boxes, offsets
 
 
 def _irreducible_ideals(upper: Ints, lower: Ints, heights: Floats) -> Flags:
@@ -449,7 +350,7 @@ def _layers(graph: Graph) -> _Layers:
     n = len(radii)
     # Only the order matters, so skip Graphviz's search for the best x, which may take minutes.
     centres, _ = dot(np.full((n, 2), 20.0), upper, lower, splines="none", nslimit=0, mclimit=0.5)
-    widths = labels[:, :, 0].max(axis=1) + 2 * _LABEL_MARGIN + 2
+    widths = labels[:, :, 0].max(axis=1) + 2 * LABEL_MARGIN + 2
     rows = _staggered(centres, upper, lower, widths)
     order, lengths = np.lexsort((centres[:, 0], rows)), np.bincount(rows)
     starts = offsets_of(lengths)
