@@ -18,11 +18,27 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Generic, Protocol, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fca_pandas.core._jit import Ints
 from fca_pandas.core._sets import Sets
 from fca_pandas.runtime.limits import Budget, StepLimit, check_memory
 from fca_pandas.runtime.options import options
 from fca_pandas.runtime.progress import Progress
+
+_FIRST_BATCH = 32
+_BATCH_SECONDS = 0.004
+_MOST_GROWTH = 6  # from one batch to the next
+_SECONDS_ALONE = 0.0003  # about the cost of starting and joining a thread
+_MOST_BATCH_BYTES = 1 << 24  # larger batches save no time
+
+FEWER_ROWS = "Select fewer rows first, as with .head() or .query()"
+
+Result = TypeVar("Result")
+Number = TypeVar("Number", bound=np.generic)
+Task = TypeVar("Task")
+Chunk = TypeVar("Chunk", covariant=True)
 
 
 class ThreadGroup:
@@ -65,15 +81,7 @@ class ThreadGroup:
             raise self._errors[0]
 
 
-Result = TypeVar("Result")
-
-_FIRST_BATCH = 32
-_BATCH_SECONDS = 0.004
-_MOST_GROWTH = 6  # from one batch to the next
-_SECONDS_ALONE = 0.0003  # about the cost of starting and joining a thread
-_MOST_BATCH_BYTES = 1 << 24  # larger batches save no time
-
-FEWER_ROWS = "Select fewer rows first, as with .head() or .query()"
+# Independent items
 
 
 class Index(Protocol):
@@ -146,6 +154,12 @@ def in_batches(work: Callable[[int, int], Result], total: int, unit: str) -> lis
         return [result for start in sorted(results) for result in results[start]]
     finally:
         results.clear()  # after an error a notebook keeps the traceback, and with it these locals
+
+
+def per_set(work: Callable[[Sets], NDArray[Number]], sets: Sets, unit: str) -> NDArray[Number]:
+    """Return `work(sets)`, which is an array with a value for each set, by way of `in_batches`."""
+    parts = in_batches(lambda start, stop: work(sets.slice(start, stop)), sets.n, unit)
+    return np.concatenate(parts)
 
 
 def _in_parts(work: Callable[[int, int], Result], start: int, stop: int) -> list[Result]:
@@ -229,8 +243,7 @@ def trimmed(sets: Sets) -> Sets:
     return Sets(sets.offsets, sets.codes.copy(), sets.ranks.copy())
 
 
-Task = TypeVar("Task")
-Chunk = TypeVar("Chunk", covariant=True)
+# Searches
 
 
 class Searcher(Protocol[Task, Chunk]):

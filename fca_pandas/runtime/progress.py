@@ -10,12 +10,17 @@ import multiprocessing
 import sys
 import time
 import uuid
-from typing import Any
+from collections.abc import Collection, Iterator
+from typing import Any, TypeVar
 
 from numba.core import event
 from tqdm import tqdm
 
 from fca_pandas.runtime.options import options
+
+QUIET_SECONDS = 1.0  # before a bar appears
+
+Item = TypeVar("Item")
 
 
 def notebook_shell() -> Any:
@@ -65,9 +70,6 @@ class StatusLine:
         events.register("post_run_cell", clear)
 
 
-QUIET_SECONDS = 1.0
-
-
 class Progress:
     """A bar that appears only once the work has proved slow, and vanishes at the end."""
 
@@ -100,6 +102,14 @@ class Progress:
     def __exit__(self, *_: object) -> None:
         if self._bar is not None:
             self._bar.close()
+
+
+def tracked(items: Collection[Item], unit: str) -> Iterator[Item]:
+    """Yield the items of a loop, and show how many are done."""
+    with Progress(unit, len(items)) as progress:
+        for done, item in enumerate(items, 1):
+            yield item
+            progress.show(done)
 
 
 def _announce(text: str) -> None:
