@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -75,3 +76,13 @@ def find(sets: Sets, among: Sets) -> Ints:
 def first_appearances(numbers: Ints) -> Ints:
     """Return where each number first stands, given that they first appear in rising order."""
     return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
+
+
+def refine(groups: Ints, *columns: np.ndarray) -> Ints:
+    """Split numbered groups of rows by some columns of such numbers, none of them negative.
+
+    Rows get the same number if they agree in all. The numbers first appear in rising order.
+    """
+    for values in columns:
+        groups = pd.factorize(groups * (int(values.max(initial=0)) + 1) + values)[0]
+    return groups
