@@ -1,9 +1,14 @@
-"""Which scale each column of a table gets. The scales are fitted once, and applied to any rows."""
+"""Which scale each column of a table gets. The scales are fitted once, and applied to any rows.
+
+A *request* is what a user asks for a column: the name of a scale, a tuple of a name and arguments,
+or a scale table. `Scaling` finds the request of each column, and fits it by the functions in the
+tables at the end of this file.
+"""
 
 import functools
 import inspect
 import operator
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -23,9 +28,10 @@ from fca_pandas.implications.basis import implications
 from fca_pandas.runtime.checks import check_choice
 from fca_pandas.runtime.limits import check_memory
 from fca_pandas.scaling import ordered, unordered
-from fca_pandas.scaling.axis import Axis, Categories, Numbers, axis_of
+from fca_pandas.scaling.axis import Axis, Categories, axis_of
 from fca_pandas.scaling.scale import (
     Argument,
+    Closed,
     Scale,
     ScaleLike,
     Scales,
@@ -39,273 +45,6 @@ from fca_pandas.scaling.scale import (
 
 _MANY_VALUES = 20  # a column with more, most of which occur once, is taken for an id
 _TOO_MANY_VALUES = 1000
-_FIRST_ROWS = 64
-
-
-def choose(column: pd.Series, request: ScaleLike, settings: Settings) -> Scale | None:
-    """Fit the requested scale to a column. Returns None if the column is to be dropped.
-
-    A request is the name of a scale, a tuple of a name and arguments, or a scale table.
-    """
-    scale = _fit(column, request, settings)
-    if scale is None or not settings.missing or not missing_cells(column).any():
-        return scale
-    if isinstance(scale, unordered.Flag | unordered.Dichotomic) and unordered.holds_crosses(column):
-        return scale
-    return unordered.WithMissing(column, scale)
-
-
-def _fit(column: pd.Series, request: ScaleLike, settings: Settings) -> Scale | None:
-    if isinstance(request, pd.DataFrame):
-        return unordered.Tabulated(column, request)
-    name, *arguments = _parts(request)
-    if not isinstance(name, str) or name not in _NAMES:
-        raise ValueError(
-            f"{request!r} is not a scale. Give a scale table, or one of {', '.join(_NAMES)}: "
-            "alone, or with arguments as in ('ordinal', [40, 60])"
-        )
-    if name == "drop":
-        return None
-    intervals = functools.partial(ordered.intervals, closed=settings.closed, ranges=settings.ranges)
-    if name in _GRADED:
-        given = [column, _axis(column, name, arguments), settings.steps]
-        return _call(name, _GRADED[name], given, arguments)
-    if name in _CRISP:
-        given = [column, _axis(column, name, arguments)]
-        return _call(name, intervals if name == "intervals" else _CRISP[name], given, arguments)
-    fit = functools.partial(_auto, intervals=intervals) if name == "auto" else _UNORDERED[name]
-    return _call(name, fit, [column], arguments)
-
-
-def prepare(column: pd.Series, request: ScaleLike) -> pd.Series:
-    """Return a text column as categories, so that fitting and applying do not each hash it.
-
-    Any other column is returned as it is.
-    """
-    nominal = isinstance(request, str) and request in ("auto", "nominal")
-    if not nominal or infer_dtype(column.iloc[:_FIRST_ROWS]) != "string":
-        return column
-    try:
-        codes, values = pd.factorize(column)
-    except TypeError:  # fitting will say which column it is
-        return column
-    if len(values) > _TOO_MANY_VALUES or infer_dtype(values) != "string":
-        return column
-    categories = pd.Categorical.from_codes(codes, values, validate=False)
-    return pd.Series(
-        categories.reorder_categories(values.sort_values()),
-        column.index,
-        name=column.name,
-        copy=False,
-    )
-
-
-def suits(column: pd.Series, request: ScaleLike) -> bool:
-    """Tell whether a scale that is meant for a whole table goes to this column.
-
-    One that needs an order does not go to mere flags, nor to text unless it lists that text. The
-    dichotomic scale goes to flags and to columns of two values.
-    """
-    name, *arguments = _parts(request)
-    if not isinstance(name, str):
-        return True
-    if name in ("contranominal", "dichotomic") and has_a_set(column):
-        return False
-    if name == "dichotomic":
-        return _is_flag(column) or len(distinct_values(column)) == 2
-    if name not in (*_CRISP, *_GRADED, "drop"):
-        return True
-    if holds_sets(column) or _is_flag(column):
-        return False
-    if natural_axis(column) is not None:
-        return True
-    return _lists_values(name, arguments) and bool(column.isin(_listed(arguments)).any())
-
-
-def as_default(column: pd.Series, request: ScaleLike) -> ScaleLike:
-    """Return the default request, or "auto" for a column that it cannot be fitted to."""
-    name = _parts(request)[0]
-    if not isinstance(name, str) or name == "drop" or suits(column, request):
-        return request
-    # Flags and unordered categories of numbers can take an ordered scale, if it is asked for.
-    can_be_ordered = name in (*_CRISP, *_GRADED) and axis_of(column) is not None
-    return request if can_be_ordered else "auto"
-
-
-def looks_like_id(n_values: int, n_filled: int) -> bool:
-    """Tell whether so many different values, in so many cells, are too many to be categories."""
-    return n_values > _TOO_MANY_VALUES or (n_values > _MANY_VALUES and 2 * n_values > n_filled)
-
-
-def _parts(request: ScaleLike) -> list[Argument]:
-    """Return a request as a list of its name and its arguments."""
-    return list(request) if isinstance(request, tuple | list) and request else [request]
-
-
-def _lists_values(name: str, arguments: list[Argument]) -> bool:
-    """Tell whether the arguments could be the values of a text column, in their order."""
-    most = 2 if name == "biordinal" else 1
-    return (
-        name.endswith("ordinal")
-        and 1 <= len(arguments) <= most
-        and all(map(is_list_like, arguments))
-    )
-
-
-def _listed(arguments: list[Argument]) -> list[Argument]:
-    """Return the values of the one or two lists, each once."""
-    return list(dict.fromkeys(value for values in arguments for value in values))
-
-
-def _call(
-    name: str, fit: Callable[..., Scale], given: list[object], arguments: list[Argument]
-) -> Scale:
-    """Call `fit` with the `given` arguments and then the user's, unless those are too many."""
-    parameters = inspect.signature(fit).parameters.values()
-    most = sum(x.kind != x.KEYWORD_ONLY for x in parameters) - len(given)
-    if len(arguments) > most:
-        raise TypeError(f"{name!r} takes at most {most} arguments. Put several values in a list")
-    return fit(*given, *arguments)
-
-
-def _auto(column: pd.Series, *, intervals: Callable[..., Scale]) -> Scale:
-    """Fit the scale that suits the column's dtype and values."""
-    if holds_sets(column) and column.notna().any():
-        return _members(column)
-    if isinstance(column.dtype, GradeDtype) or _is_flag(column):
-        return _keep(column)
-    if (axis := natural_axis(column)) is not None:
-        fit = ordered.ordinal if isinstance(axis, Categories) else intervals
-        return fit(column, axis)
-    values = distinct_values(column)
-    if len(values) > _MANY_VALUES and looks_like_id(len(values), column.count()):
-        raise ValueError(
-            f"it has {len(values):,} different values in {len(column):,} rows, like an id, and "
-            f"each would become an attribute. Use set_index({column.name!r}), or give it the "
-            "scale 'drop', or 'nominal' if you mean that. Numbers or dates that are held as text "
-            "need pd.to_numeric or pd.to_datetime"
-        )
-    return unordered.Nominal(column, in_order(column, values))
-
-
-def _members(column: pd.Series) -> Scale:
-    scale = unordered.Members(column)
-    if len(scale.attributes) > _TOO_MANY_VALUES:
-        raise ValueError(
-            f"its sets have {len(scale.attributes):,} different members, and each would become an "
-            "attribute. Give it the scale 'drop', or 'nominal' if you mean that"
-        )
-    return scale
-
-
-def _nominal(column: pd.Series, values: Argument = None) -> Scale:
-    if values is None and holds_sets(column):
-        return unordered.Members(column)
-    return unordered.Nominal(column, _values(column, values))
-
-
-def _contranominal(column: pd.Series, values: Argument = None) -> Scale:
-    if has_a_set(column):
-        raise TypeError("it holds sets, and 'contranominal' needs one value in each cell")
-    return unordered.Contranominal(column, _values(column, values))
-
-
-def _dichotomic(column: pd.Series) -> Scale:
-    if has_a_set(column):
-        raise TypeError("it holds sets, and 'dichotomic' needs one value in each cell")
-    if _is_flag(column):
-        return unordered.Dichotomic(column)
-    values = _values(column, None)
-    if len(values) > 2:
-        raise ValueError(
-            f"it has {len(values):,} different values, and 'dichotomic' is for two. Use 'nominal'"
-        )
-    return unordered.Nominal(column, values)
-
-
-def _values(column: pd.Series, listed: Argument) -> Collection[Hashable]:
-    """Return the values that the user listed, or else all that occur."""
-    if listed is None:
-        return in_order(column, distinct_values(column))
-    if not is_list_like(listed):
-        raise TypeError(f"expected a list of values, not {listed!r}")
-    return listed
-
-
-def _keep(column: pd.Series) -> Scale:
-    if not isinstance(column.dtype, GradeDtype) and _is_flag(column):
-        return unordered.Flag(column)
-    if not isinstance(axis_of(column), Numbers) and not _spells_degrees(column):
-        raise TypeError("only flags and degrees can be kept as they are")
-    return unordered.Degrees(column)
-
-
-def _spells_degrees(column: pd.Series) -> bool:
-    """Return whether every cell is a number, or text such as "yes" or "50%"."""
-    return not np.isnan([*map(unordered.read_degree, distinct_values(column))]).any()
-
-
-def _axis(column: pd.Series, name: str, arguments: list[Argument]) -> Axis:
-    """Return the column's axis. A single list that gives text its order leaves `arguments`."""
-    if (axis := axis_of(column)) is not None:
-        return axis
-    if _lists_values(name, arguments):
-        return Categories(arguments.pop() if len(arguments) == 1 else _listed(arguments))
-    raise TypeError(
-        f"its values have no order, which {name!r} needs. Make it an ordered Categorical, or list "
-        "all values in order, as in ('ordinal', ['S', 'M', 'L'])"
-    )
-
-
-def natural_axis(column: pd.Series) -> Axis | None:
-    """Return the column's axis, unless it is a categorical that declares itself unordered."""
-    unordered_categories = isinstance(column.dtype, pd.CategoricalDtype) and not column.cat.ordered
-    return None if unordered_categories else axis_of(column)
-
-
-def _is_flag(column: pd.Series) -> bool:
-    """Tell whether the column holds only bools, 0 and 1, or crosses and blanks."""
-    if column.dtype.kind == "b":
-        return True
-    if column.dtype.kind in "mM":
-        return False
-    if isinstance(column.dtype, pd.CategoricalDtype) and (
-        column.cat.ordered or infer_dtype(column.cat.categories) != "string"
-    ):
-        return False
-    # The first rows settle nearly every column, and spare a pass over the rest.
-    for part in (column.iloc[:_FIRST_ROWS], column):
-        values = distinct_values(part)[:_FIRST_ROWS]
-        if any(unordered.read_flag(value) < 0 for value in values):
-            return False
-    return True
-
-
-# The scales by name. Each function takes the column; those that need an order also its axis, and
-# the graded ones the number of steps. The user's arguments follow.
-_UNORDERED: dict[str, Callable[..., Scale]] = {
-    "nominal": _nominal,
-    "contranominal": _contranominal,
-    "dichotomic": _dichotomic,
-    "keep": _keep,
-}
-_CRISP: dict[str, Callable[..., Scale]] = {
-    "ordinal": ordered.ordinal,
-    "reverse_ordinal": ordered.reverse_ordinal,
-    "interordinal": ordered.interordinal,
-    "biordinal": ordered.biordinal,
-    "intervals": ordered.intervals,
-}
-_GRADED: dict[str, Callable[..., Scale]] = {
-    "rank": ordered.rank,
-    "minmax": ordered.minmax,
-    "triangular": ordered.triangular,
-    "trapezoidal": ordered.trapezoidal,
-}
-
-_NAMES = ("auto", *_UNORDERED, *_CRISP, *_GRADED, "drop")
-
-
 _FRAGMENTED = 100  # pandas warns about a frame of more blocks
 
 
@@ -326,7 +65,7 @@ class Scaling:
         self.scales: dict[Hashable, Scale] = {}
         for label, column in frame.items():
             with naming(label, "scaled"):
-                if (scale := choose(column, requests[label], settings)) is not None:
+                if (scale := _choose(column, requests[label], settings)) is not None:
                     self.scales[label] = scale
         self.attributes = as_universe(x for s in self.scales.values() for x in s.attributes)
         if not self.attributes.is_unique:
@@ -373,10 +112,28 @@ def fit_and_apply(
     """Fit the scales to a frame, and return them with the context of the same rows."""
     requests, frame = _requests(frame, scales, default), frame.copy(deep=False)
     for position, (label, column) in enumerate(list(frame.items())):
-        if (prepared := prepare(column, requests[label])) is not column:
-            frame.isetitem(position, prepared.array)
+        if (categories := _as_categories(column, requests[label])) is not None:
+            frame.isetitem(position, categories)
     scaling = Scaling(frame, requests, default, settings)
     return scaling, scaling.apply(frame, sparse)
+
+
+def _as_categories(column: pd.Series, request: ScaleLike) -> pd.Categorical | None:
+    """Return nominal text as categories, so that fitting and applying do not each hash it.
+
+    The result is None for any other column.
+    """
+    nominal = isinstance(request, str) and request in ("auto", "nominal")
+    if not nominal or infer_dtype(column.iloc[: unordered.FIRST_ROWS]) != "string":
+        return None
+    try:
+        codes, values = pd.factorize(column)
+    except TypeError:  # fitting will say which column it is
+        return None
+    if len(values) > _TOO_MANY_VALUES or infer_dtype(values) != "string":
+        return None
+    categories = pd.Categorical.from_codes(codes, values, validate=False)
+    return categories.reorder_categories(values.sort_values())
 
 
 def _rules_of(table: Context, dtype: SetDtype) -> Iterator[tuple[Sets, Sets]]:
@@ -395,6 +152,9 @@ def _rules_of(table: Context, dtype: SetDtype) -> Iterator[tuple[Sets, Sets]]:
         yield dtype.chain.adopt(impossible, BINARY), dtype.chain.adopt(rest, BINARY)
 
 
+# Which request applies to a column
+
+
 def _requests(
     frame: pd.DataFrame, scales: Scales | None, default: ScaleLike
 ) -> dict[Hashable, ScaleLike]:
@@ -405,10 +165,10 @@ def _requests(
     for label, column in frame.items():
         if label in named:
             requests[label] = named[label]
-        elif for_all is not None and suits(column, for_all):
+        elif for_all is not None and _suits(column, for_all):
             requests[label] = for_all
         else:
-            requests[label] = as_default(column, default)
+            requests[label] = _as_default(column, default)
     return requests
 
 
@@ -416,3 +176,165 @@ def _check_columns(frame: pd.DataFrame, needed: Iterable[Hashable]) -> None:
     check_unique(frame.columns, "column")
     if unknown := [label for label in needed if label not in frame.columns]:
         raise KeyError(f"There is no column {mention(unknown)}.")
+
+
+def _suits(column: pd.Series, request: ScaleLike) -> bool:
+    """Tell whether a scale that is meant for a whole table goes to this column.
+
+    One that needs an order does not go to mere flags, nor to text unless it lists that text. The
+    dichotomic scale goes to flags and to columns of two values.
+    """
+    name, *arguments = _parts(request)
+    if not isinstance(name, str):
+        return True
+    if name in ("contranominal", "dichotomic") and has_a_set(column):
+        return False
+    if name == "dichotomic":
+        return unordered.is_flag(column) or len(distinct_values(column)) == 2
+    if name not in (*_ORDERED, "drop"):
+        return True
+    if holds_sets(column) or unordered.is_flag(column):
+        return False
+    if natural_axis(column) is not None:
+        return True
+    return _lists_values(name, arguments) and bool(column.isin(_listed(arguments)).any())
+
+
+def _as_default(column: pd.Series, request: ScaleLike) -> ScaleLike:
+    """Return the default request, or "auto" for a column that it cannot be fitted to."""
+    name = _parts(request)[0]
+    if not isinstance(name, str) or name == "drop" or _suits(column, request):
+        return request
+    # Flags and unordered categories of numbers can take an ordered scale, if it is asked for.
+    can_be_ordered = name in _ORDERED and axis_of(column) is not None
+    return request if can_be_ordered else "auto"
+
+
+def _parts(request: ScaleLike) -> list[Argument]:
+    """Return a request as a list of its name and its arguments."""
+    return list(request) if isinstance(request, tuple | list) and request else [request]
+
+
+def _lists_values(name: str, arguments: list[Argument]) -> bool:
+    """Tell whether the arguments could be the values of a text column, in their order."""
+    most = 2 if name == "biordinal" else 1
+    return (
+        name.endswith("ordinal")
+        and 1 <= len(arguments) <= most
+        and all(map(is_list_like, arguments))
+    )
+
+
+def _listed(arguments: list[Argument]) -> list[Argument]:
+    """Return the values of the one or two lists, each once."""
+    return list(dict.fromkeys(value for values in arguments for value in values))
+
+
+# Fitting a request
+
+
+def _choose(column: pd.Series, request: ScaleLike, settings: Settings) -> Scale | None:
+    """Fit the requested scale to a column. Returns None if the column is to be dropped."""
+    scale = _fit(column, request, settings)
+    if scale is None or not settings.missing or not missing_cells(column).any():
+        return scale
+    if isinstance(scale, unordered.Flag | unordered.Dichotomic) and unordered.holds_crosses(column):
+        return scale
+    return unordered.WithMissing(column, scale)
+
+
+def _fit(column: pd.Series, request: ScaleLike, settings: Settings) -> Scale | None:
+    if isinstance(request, pd.DataFrame):
+        return unordered.Tabulated(column, request)
+    name, *arguments = _parts(request)
+    if not isinstance(name, str) or name not in _NAMES:
+        raise ValueError(
+            f"{request!r} is not a scale. Give a scale table, or one of {', '.join(_NAMES)}: "
+            "alone, or with arguments as in ('ordinal', [40, 60])"
+        )
+    if name == "drop":
+        return None
+    fit = _ORDERED.get(name) or _UNORDERED[name]
+    given = [column, _axis(column, name, arguments)] if name in _ORDERED else [column]
+    parameters = inspect.signature(fit).parameters
+    keywords = {key: value for key, value in settings._asdict().items() if key in parameters}
+    if len(arguments) > (most := len(parameters) - len(given) - len(keywords)):
+        raise TypeError(f"{name!r} takes at most {most} arguments. Put several values in a list")
+    return fit(*given, *arguments, **keywords)
+
+
+def _axis(column: pd.Series, name: str, arguments: list[Argument]) -> Axis:
+    """Return the column's axis. A single list that gives text its order leaves `arguments`."""
+    if (axis := axis_of(column)) is not None:
+        return axis
+    if _lists_values(name, arguments):
+        return Categories(arguments.pop() if len(arguments) == 1 else _listed(arguments))
+    raise TypeError(
+        f"its values have no order, which {name!r} needs. Make it an ordered Categorical, or list "
+        "all values in order, as in ('ordinal', ['S', 'M', 'L'])"
+    )
+
+
+def natural_axis(column: pd.Series) -> Axis | None:
+    """Return the column's axis, unless it is a categorical that declares itself unordered."""
+    unordered_categories = isinstance(column.dtype, pd.CategoricalDtype) and not column.cat.ordered
+    return None if unordered_categories else axis_of(column)
+
+
+def _auto(column: pd.Series, *, closed: Closed, ranges: bool) -> Scale:
+    """Fit the scale that suits the column's dtype and values."""
+    if holds_sets(column) and column.notna().any():
+        return _members(column)
+    if isinstance(column.dtype, GradeDtype) or unordered.is_flag(column):
+        return unordered.keep(column)
+    if (axis := natural_axis(column)) is not None:
+        if isinstance(axis, Categories):
+            return ordered.ordinal(column, axis)
+        return ordered.intervals(column, axis, closed=closed, ranges=ranges)
+    values = distinct_values(column)
+    if len(values) > _MANY_VALUES and looks_like_id(len(values), column.count()):
+        raise ValueError(
+            f"it has {len(values):,} different values in {len(column):,} rows, like an id, and "
+            f"each would become an attribute. Use set_index({column.name!r}), or give it the "
+            "scale 'drop', or 'nominal' if you mean that. Numbers or dates that are held as text "
+            "need pd.to_numeric or pd.to_datetime"
+        )
+    return unordered.Nominal(column, in_order(column, values))
+
+
+def _members(column: pd.Series) -> Scale:
+    scale = unordered.Members(column)
+    if len(scale.attributes) > _TOO_MANY_VALUES:
+        raise ValueError(
+            f"its sets have {len(scale.attributes):,} different members, and each would become an "
+            "attribute. Give it the scale 'drop', or 'nominal' if you mean that"
+        )
+    return scale
+
+
+def looks_like_id(n_values: int, n_filled: int) -> bool:
+    """Tell whether so many different values, in so many cells, are too many to be categories."""
+    return n_values > _TOO_MANY_VALUES or (n_values > _MANY_VALUES and 2 * n_values > n_filled)
+
+
+# The scales by name. Each function takes the column, then its axis if it needs an order, and then
+# the user's arguments. It also gets those of the `Settings` that it has as keywords.
+_UNORDERED: dict[str, Callable[..., Scale]] = {
+    "auto": _auto,
+    "nominal": unordered.nominal,
+    "contranominal": unordered.Contranominal,
+    "dichotomic": unordered.dichotomic,
+    "keep": unordered.keep,
+}
+_ORDERED: dict[str, Callable[..., Scale]] = {
+    "ordinal": ordered.ordinal,
+    "reverse_ordinal": ordered.reverse_ordinal,
+    "interordinal": ordered.interordinal,
+    "biordinal": ordered.biordinal,
+    "intervals": ordered.intervals,
+    "rank": ordered.rank,
+    "minmax": ordered.minmax,
+    "triangular": ordered.triangular,
+    "trapezoidal": ordered.trapezoidal,
+}
+_NAMES = (*_UNORDERED, *_ORDERED, "drop")

@@ -5,8 +5,8 @@ interordinal, biordinal and intervals. A graded attribute has one interval for e
 each inside the one before, which makes rank, minmax, triangular and trapezoidal. Their degrees are
 rounded to the nearest of `steps` even steps.
 
-The functions that are named after a scale fit it. They take the column and its axis, the graded
-ones also `steps`, and then the user's arguments.
+The functions that are named after a scale fit it. They take the column, its axis and the user's
+arguments, and as keywords the settings that they need.
 """
 
 import itertools
@@ -25,6 +25,13 @@ from fca_pandas.runtime.limits import check_memory
 from fca_pandas.scaling.axis import Axis, Categories, Point, Points, as_printed
 from fca_pandas.scaling.scale import Argument, Closed, TableScale
 
+_GROUP_NAMES = {
+    2: ("low", "high"),
+    3: ("low", "medium", "high"),
+    5: ("very low", "low", "medium", "high", "very high"),
+}
+_FEW_VALUES = 10  # up to here, ordinal scales tell all values apart
+
 
 class Cut(NamedTuple):
     """A place on an axis: just before a point, or just after it."""
@@ -42,6 +49,14 @@ class Interval(NamedTuple):
 
 # An attribute's label, and for each degree above 0 the interval on which it is reached.
 Attribute = tuple[Hashable, Sequence[Interval]]
+
+
+class Gap(NamedTuple):
+    """The place where two groups of values part: the highest value below, the lowest above."""
+
+    below: Point
+    above: Point
+    quantile: Point = None  # at or above `below`, and less than `above`
 
 
 class IntervalScale(TableScale):
@@ -81,61 +96,23 @@ class IntervalScale(TableScale):
         return classes
 
 
-def _interpolate(start: Point, stop: Point, share: float) -> Point:
-    """Return the point that lies `share` of the way from `start` to `stop`."""
-    if isinstance(start, np.datetime64 | np.timedelta64):
-        return start + (stop - start + np.timedelta64(0, "us")) * share
-    half_span = float(stop) / 2 - float(start) / 2  # the whole span could overflow
-    return 2 * (float(start) / 2 + half_span * share) if share else start
-
-
-def _check_groups(groups: int) -> int:
-    if groups < 2:
-        raise ValueError(f"the number of groups must be 2 or more, not {groups}")
-    return int(groups)
-
-
-def _group_names(n: int, names: Argument = None) -> Sequence[Hashable] | None:
-    """Return the given names of `n` rising groups, or else the usual ones if there are any."""
-    if names is None:
-        return _GROUP_NAMES.get(n)
-    if not is_list_like(names) or len(names) != n:
-        raise ValueError(f"there are {n} groups to name, but the names are {names!r}")
-    return list(names)
-
-
-_GROUP_NAMES = {
-    2: ("low", "high"),
-    3: ("low", "medium", "high"),
-    5: ("very low", "low", "medium", "high", "very high"),
-}
-
-
-_FEW_VALUES = 10  # up to here, ordinal scales tell all values apart
-
-
-class Gap(NamedTuple):
-    """The place where two groups of values part: the highest value below, the lowest above."""
-
-    below: Point
-    above: Point
-    quantile: Point = None  # at or above `below`, and less than `above`
+# Crisp scales
 
 
 def ordinal(column: pd.Series, axis: Axis, at: Argument = None) -> IntervalScale:
     """Fit attributes of the form `x>=c`."""
-    return IntervalScale(axis, _at_least(column, axis, _thresholds(column, axis, at)[1]))
+    return _bounds(column, axis, [], _thresholds(column, axis, at)[1])
 
 
 def reverse_ordinal(column: pd.Series, axis: Axis, at: Argument = None) -> IntervalScale:
     """Fit attributes of the form `x<=c`."""
-    return IntervalScale(axis, _at_most(column, axis, _thresholds(column, axis, at)[0]))
+    return _bounds(column, axis, _thresholds(column, axis, at)[0], [])
 
 
 def interordinal(column: pd.Series, axis: Axis, at: Argument = None) -> IntervalScale:
     """Fit both `x<=c` and `x>=c`, so that every range of values is a set of attributes."""
     highest, lowest = _thresholds(column, axis, at, with_ends=_is_all(at))
-    return IntervalScale(axis, _at_most(column, axis, highest) + _at_least(column, axis, lowest))
+    return _bounds(column, axis, highest, lowest)
 
 
 def biordinal(
@@ -150,7 +127,7 @@ def biordinal(
     else:
         highest, lowest = _thresholds(column, axis, at, with_ends=False)
         highest, lowest = highest[: (len(highest) + 1) // 2], lowest[len(lowest) // 2 :]
-    return IntervalScale(axis, _at_most(column, axis, highest) + _at_least(column, axis, lowest))
+    return _bounds(column, axis, highest, lowest)
 
 
 def intervals(
@@ -159,8 +136,8 @@ def intervals(
     at: Argument = 3,
     names: Argument = None,
     *,
-    closed: Closed = "left",
-    ranges: bool = False,
+    closed: Closed,
+    ranges: bool,
 ) -> IntervalScale:
     """Fit disjoint groups: `at` equally large ones as `pd.qcut` makes, or those around edges.
 
@@ -208,12 +185,13 @@ def _describe(column: pd.Series, axis: Axis, span: Interval) -> str:
     return f"{axis.show(start.point)}{'<' if start.after else '<='}{column.name}{upper}"
 
 
-def _at_least(column: pd.Series, axis: Axis, points: list[Point]) -> list[Attribute]:
-    return [(f"{column.name}>={axis.show(x)}", [Interval(start=Cut(x))]) for x in points]
-
-
-def _at_most(column: pd.Series, axis: Axis, points: list[Point]) -> list[Attribute]:
-    return [(f"{column.name}<={axis.show(x)}", [Interval(stop=Cut(x, after=True))]) for x in points]
+def _bounds(
+    column: pd.Series, axis: Axis, highest: list[Point], lowest: list[Point]
+) -> IntervalScale:
+    """Make the scale with `x<=c` for each of `highest`, and then `x>=c` for each of `lowest`."""
+    spans = [Interval(stop=Cut(x, after=True)) for x in highest]
+    spans += [Interval(start=Cut(x)) for x in lowest]
+    return IntervalScale(axis, [(_describe(column, axis, span), [span]) for span in spans])
 
 
 def _points(axis: Axis, values: Argument) -> list[Point]:
@@ -278,7 +256,33 @@ def _quantile_gaps(points: Points, groups: int) -> list[Gap]:
     return list(gaps.values())
 
 
-def rank(column: pd.Series, axis: Axis, steps: int) -> IntervalScale:
+def _interpolate(start: Point, stop: Point, share: float) -> Point:
+    """Return the point that lies `share` of the way from `start` to `stop`."""
+    if isinstance(start, np.datetime64 | np.timedelta64):
+        return start + (stop - start + np.timedelta64(0, "us")) * share
+    half_span = float(stop) / 2 - float(start) / 2  # the whole span could overflow
+    return 2 * (float(start) / 2 + half_span * share) if share else start
+
+
+def _check_groups(groups: int) -> int:
+    if groups < 2:
+        raise ValueError(f"the number of groups must be 2 or more, not {groups}")
+    return int(groups)
+
+
+def _group_names(n: int, names: Argument = None) -> Sequence[Hashable] | None:
+    """Return the given names of `n` rising groups, or else the usual ones if there are any."""
+    if names is None:
+        return _GROUP_NAMES.get(n)
+    if not is_list_like(names) or len(names) != n:
+        raise ValueError(f"there are {n} groups to name, but the names are {names!r}")
+    return list(names)
+
+
+# Graded scales
+
+
+def rank(column: pd.Series, axis: Axis, *, steps: int) -> IntervalScale:
     """Fit degrees that rise with the rank, from 0 to 1. Equal values have their mean rank."""
     values, counts = np.unique(axis.sorted_points(column), return_counts=True)
     if not len(values):
@@ -289,7 +293,7 @@ def rank(column: pd.Series, axis: Axis, steps: int) -> IntervalScale:
     return IntervalScale(axis, [(column.name, [Interval(Cut(x)) for x in values[firsts]])], steps)
 
 
-def minmax(column: pd.Series, axis: Axis, steps: int, ends: Argument = None) -> IntervalScale:
+def minmax(column: pd.Series, axis: Axis, ends: Argument = None, *, steps: int) -> IntervalScale:
     """Fit degrees that go in a straight line from 0 at one end to 1 at the other."""
     if ends is not None:
         zero, one = _corners(axis, ends, 2)
@@ -306,7 +310,7 @@ def minmax(column: pd.Series, axis: Axis, steps: int, ends: Argument = None) -> 
 
 
 def triangular(
-    column: pd.Series, axis: Axis, steps: int, at: Argument = 3, names: Argument = None
+    column: pd.Series, axis: Axis, at: Argument = 3, names: Argument = None, *, steps: int
 ) -> IntervalScale:
     """Fit named triangles, or triangles that peak at the given points or at even quantiles."""
     if isinstance(at, Mapping):
@@ -321,7 +325,7 @@ def triangular(
 
 
 def trapezoidal(
-    column: pd.Series, axis: Axis, steps: int, at: Argument = 3, names: Argument = None
+    column: pd.Series, axis: Axis, at: Argument = 3, names: Argument = None, *, steps: int
 ) -> IntervalScale:
     """Fit named trapezoids, or trapezoids whose tops and slopes hold equal shares of the rows."""
     if isinstance(at, Mapping):

@@ -39,6 +39,8 @@ Argument: TypeAlias = Any
 """What a user has put after a scale's name, before the function that fits it has checked it."""
 Closed: TypeAlias = Literal["left", "right"]
 
+_FIRST_ROWS = 4096
+
 
 class Settings(NamedTuple):
     """The keywords of `df.fca.scale` that apply to all columns."""
@@ -127,24 +129,18 @@ def naming(column: Hashable, verb: str) -> Iterator[None]:
 
 # Reading the cells of a raw column
 
-_FIRST_ROWS = 4096
-
 
 def factorize(column: pd.Series) -> tuple[NDArray[np.integer], pd.Index]:
     """Return a code for each cell, which is -1 if it is missing, and the values behind them."""
-    codes, values = _factorize_as_stored(column)
-    return codes, as_written(values)
-
-
-def _factorize_as_stored(column: pd.Series) -> tuple[NDArray[np.integer], Any]:
     if isinstance(column.dtype, GradeDtype) and column.dtype.levels:
         column = column.astype("category")
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.array.codes, column.cat.categories
+        return column.array.codes, as_written(column.cat.categories)
     if column.dtype == np.float16:  # which no Index can hold
         codes, values = pd.factorize(column.to_numpy(np.float32))
-        return codes, values.astype(np.float16)
-    return pd.factorize(column.to_numpy() if column.dtype == object else column)
+        return codes, as_written(values.astype(np.float16))
+    codes, values = pd.factorize(column.to_numpy() if column.dtype == object else column)
+    return codes, as_written(values)
 
 
 def narrow_float(dtype: object) -> np.dtype[Any] | None:

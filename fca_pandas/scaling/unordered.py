@@ -1,31 +1,84 @@
-"""The scales that ask only which value a cell holds."""
+"""The scales that ask only which value a cell holds.
 
-from collections.abc import Hashable, Iterable
+A scale is fitted when it is made. The functions `nominal`, `dichotomic` and `keep` look at the
+column first, to choose the class that suits it.
+"""
+
+from collections.abc import Collection, Hashable, Iterable
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import infer_dtype, is_list_like
 
 from fca_pandas.arrays import degree_text, labels
 from fca_pandas.arrays.chain import BINARY, NUMBERS, denoise, is_degree
 from fca_pandas.arrays.grade_dtype import GradeDtype
 from fca_pandas.arrays.set_array import SetArray
+from fca_pandas.arrays.set_cells import holds_sets
 from fca_pandas.context.cells import as_context
 from fca_pandas.context.context import Context
 from fca_pandas.context.convert import to_frame
 from fca_pandas.core._sets import Sets, crosses
 from fca_pandas.runtime.limits import check_memory
+from fca_pandas.scaling.axis import Numbers, axis_of
 from fca_pandas.scaling.scale import (
+    Argument,
     Scale,
     TableScale,
     as_listed,
     distinct_values,
     factorize,
+    has_a_set,
+    in_order,
     look_up,
     missing_cells,
     refuse,
     show,
 )
+
+FIRST_ROWS = 64  # these tell what nearly every column holds, and spare a pass over the rest
+
+
+def nominal(column: pd.Series, values: Argument = None) -> Scale:
+    """Fit an attribute for each value or, in a column of sets, for each member."""
+    if values is None and holds_sets(column):
+        return Members(column)
+    return Nominal(column, _values(column, values))
+
+
+def dichotomic(column: pd.Series) -> Scale:
+    """Fit two attributes to a flag, or to a column of two values."""
+    if has_a_set(column):
+        raise TypeError("it holds sets, and 'dichotomic' needs one value in each cell")
+    if is_flag(column):
+        return Dichotomic(column)
+    values = _values(column, None)
+    if len(values) > 2:
+        raise ValueError(
+            f"it has {len(values):,} different values, and 'dichotomic' is for two. Use 'nominal'"
+        )
+    return Nominal(column, values)
+
+
+def keep(column: pd.Series) -> Scale:
+    """Keep flags, or degrees as numbers or as text such as "50%", as one attribute."""
+    if not isinstance(column.dtype, GradeDtype) and is_flag(column):
+        return Flag(column)
+    if not isinstance(axis_of(column), Numbers):
+        degrees = [_read_degree(value) for value in distinct_values(column)]
+        if np.isnan(degrees).any():
+            raise TypeError("only flags and degrees can be kept as they are")
+    return Degrees(column)
+
+
+def _values(column: pd.Series, listed: Argument) -> Collection[Hashable]:
+    """Return the values that the user listed, or else all that occur."""
+    if listed is None:
+        return in_order(column, distinct_values(column))
+    if not is_list_like(listed):
+        raise TypeError(f"expected a list of values, not {listed!r}")
+    return listed
 
 
 class Nominal(TableScale):
@@ -43,8 +96,10 @@ class Nominal(TableScale):
 class Contranominal(TableScale):
     """The scale with an attribute `x!=v` for each value. A value that is not listed has all."""
 
-    def __init__(self, column: pd.Series, values: Iterable[Hashable]) -> None:
-        self.values = as_listed(column, values).unique()
+    def __init__(self, column: pd.Series, values: Argument = None) -> None:
+        if has_a_set(column):
+            raise TypeError("it holds sets, and 'contranominal' needs one value in each cell")
+        self.values = as_listed(column, _values(column, values)).unique()
         n = len(self.values)
         check_memory(6 * n * n, f"A contranominal scale of {n:,} values", "List fewer values")
         names = [f"{column.name}!={show(value)}" for value in self.values]
@@ -80,7 +135,7 @@ class Flag(TableScale):
         if column.dtype == np.bool_:
             return column.to_numpy().astype(np.int32) - 1
         codes, values = factorize(column)
-        flags = np.array([*map(read_flag, values), 0], np.int32)[codes]
+        flags = np.array([*map(_read_flag, values), 0], np.int32)[codes]
         refuse(column, flags < 0, "but only flags when it was fitted. Name a scale for it")
         return flags - 1
 
@@ -97,12 +152,28 @@ class Dichotomic(TableScale):
         return classes if self._blank_is_no else np.where(missing_cells(column), -1, classes)
 
 
+def is_flag(column: pd.Series) -> bool:
+    """Tell whether the column holds only bools, 0 and 1, or crosses and blanks."""
+    if column.dtype.kind == "b":
+        return True
+    if column.dtype.kind in "mM":
+        return False
+    if isinstance(column.dtype, pd.CategoricalDtype) and (
+        column.cat.ordered or infer_dtype(column.cat.categories) != "string"
+    ):
+        return False
+    for part in (column.iloc[:FIRST_ROWS], column):
+        if any(_read_flag(value) < 0 for value in distinct_values(part)[:FIRST_ROWS]):
+            return False
+    return True
+
+
 def holds_crosses(flags: pd.Series) -> bool:
     """Tell whether a column of flags has crosses, beside which a blank means no and not unknown."""
     return any(isinstance(value, str) for value in distinct_values(flags))
 
 
-def read_flag(value: object) -> int:
+def _read_flag(value: object) -> int:
     """Return 1 or 0 for a value that is a flag, and -1 for any other."""
     if not isinstance(value, str):
         return int(value == 1) if value in (0, 1) else -1
@@ -111,7 +182,7 @@ def read_flag(value: object) -> int:
     return -1 if value.strip() else 0
 
 
-def read_degree(value: object) -> float:
+def _read_degree(value: object) -> float:
     """Return the degree of a number or of text such as "yes" or "50%", or NaN if it has none."""
     if isinstance(value, str):
         return 0.0 if degree_text.is_blank(value) else degree_text.parse_degree(value)
@@ -129,7 +200,7 @@ class Degrees(Scale):
             degrees = column.to_numpy(np.float64, na_value=0.0)
         else:
             codes, values = factorize(column)
-            degrees = np.array([*map(read_degree, values), 0.0])[codes]
+            degrees = np.array([*map(_read_degree, values), 0.0])[codes]
         refuse(column, ~is_degree(denoise(degrees)), "which is not a degree in [0, 1]")
         cells = column.fillna(False).array if isinstance(column.dtype, GradeDtype) else degrees
         return pd.DataFrame({0: pd.arrays.SparseArray(degrees, fill_value=0) if sparse else cells})
