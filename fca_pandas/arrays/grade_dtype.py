@@ -219,6 +219,25 @@ class GradeIndex(pd.Index):
         """Do the same for an index with repeated labels."""
         return self._degrees_of(self).get_indexer_non_unique(self._degrees_of(target))
 
+    def _find_common_type_compat(self, target: Any) -> Any:
+        """Return the dtype in which pandas pairs these labels with others, to join or align.
+
+        For lists of levels that contradict each other it would take `object`, and so pair by
+        degree: "mild" with "severe". `merge` comes here too if its keys are sorted.
+        """
+        if not (
+            isinstance(target, GradeIndex) and disagree(self.dtype.levels, target.dtype.levels)
+        ):
+            return super()._find_common_type_compat(target)
+        names = {*self.dtype.levels, *target.dtype.levels}
+        for dtype in (self.dtype, target.dtype):
+            if len(dtype.levels) == len(names):  # it has the names of both
+                return dtype
+        raise ValueError(
+            f"The labels {self.dtype} and {target.dtype} could be matched by name or by degree. To "
+            "go by name, convert both with astype to a dtype that has all the levels."
+        )
+
     def _degrees_of(self, labels: Any) -> pd.Index:
         """Return the degrees that labels stand for. pandas would match no text with numbers."""
         if not isinstance(labels, pd.Index):

@@ -209,6 +209,36 @@ def test_merging_unlike_levels_is_refused_with_advice_that_works(levels):
     assert merged["a"].tolist() == merged["b"].tolist()
 
 
+def by_level(levels):
+    """Return each name under its own level, sorted and distinct as `groupby` leaves them."""
+    return pd.Series(levels, pd.Index(pd.array(levels, fca.GradeDtype(levels)), name="key"))
+
+
+PAIRINGS = {
+    "merge": lambda a, b: a.reset_index(name="a").merge(b.reset_index(name="b"), how="outer"),
+    "join": lambda a, b: a.to_frame("a").join(b.rename("b"), how="outer"),
+    "align": lambda a, b: pd.DataFrame(dict(zip("ab", (x.array for x in a.align(b))))),
+    "concat": lambda a, b: pd.concat({"a": a, "b": b}, axis=1, sort=False),
+}
+
+
+@pytest.mark.parametrize("pair", PAIRINGS.values(), ids=PAIRINGS)
+@pytest.mark.parametrize(
+    "levels", [["high", "mid", "low"], ["high", "low"], ["mid", "high", "top"]]
+)
+def test_sorted_labels_of_contradicting_levels_are_paired_by_name_or_refused(pair, levels):
+    left, right = by_level(["low", "mid", "high"]), by_level(levels)
+    if "top" in levels:
+        with pytest.raises(ValueError, match="a dtype that has all the levels"):
+            pair(left, right)
+        both = fca.GradeDtype(["low", "mid", "high", "top"])
+        left, right = (x.set_axis(x.index.astype(both)) for x in (left, right))
+    paired = pair(left, right)[["a", "b"]]
+    assert len(paired) == len({*left, *right})
+    assert paired.dropna()["a"].tolist() == paired.dropna()["b"].tolist()
+    assert set(paired.dropna()["a"]) == set(left) & set(right)
+
+
 @pytest.mark.parametrize("degrees", [[0, 0.5, 1], [0.5, 1, 0]])
 def test_merging_different_chains_goes_by_degree(degrees):
     halves = pd.DataFrame({"key": pd.array(degrees, fca.GradeDtype(2)), "a": degrees})
