@@ -5,7 +5,7 @@ A kernel cannot allocate. It returns when a buffer is full, and goes on once the
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +23,9 @@ from fca_pandas.search._table import Projection, Table
 QUOTA = 10_000  # units of work in one call of a kernel, each about 30 ns
 OUTPUT_SETS = 1 << 14  # results in one chunk
 STACK_CELLS = 1 << 16  # the size with which a stack begins
+_SETS_FOR_A_THREAD = 30_000  # fewer are sorted sooner than a thread starts
+_FEW_COUNTS = 1 << 16  # so many buckets cost nothing, even if most stay empty
+_SLAB_BYTES = 1 << 25  # of a block that `Collector` moves chunks into
 
 
 def stack_budget() -> Budget:
@@ -51,9 +54,7 @@ class Workspace:
         self.stack = self.stack._replace(cells=cells)
 
 
-_SETS_FOR_A_THREAD = 30_000  # fewer are sorted sooner than a thread starts
-_FEW_COUNTS = 1 << 16  # so many buckets cost nothing, even if most stay empty
-_SLAB_BYTES = 1 << 25
+# Gathering the results
 
 
 class Found(NamedTuple):
@@ -64,12 +65,17 @@ class Found(NamedTuple):
     counts: Ints
 
 
+def joined(chunks: Sequence[Found]) -> tuple[Sets, Ints]:
+    """Return the sets and the counts of chunks that have one family, one chunk after another."""
+    counts = np.concatenate([np.empty(0, np.int64), *(chunk.counts for chunk in chunks)])
+    return Sets.concat([chunk.families[0] for chunk in chunks]), counts
+
+
 class Collector:
     """Keeps the chunks that it is called with, and raises once they pass the memory limit.
 
     `unit` names the results and `advice` says how to ask for fewer, both for that error. Each
-    result is charged for `other_columns` numbers besides its sets. In a `with` block, the collector
-    drops its chunks if the block fails.
+    result is charged for `other_columns` numbers besides its sets.
     """
 
     def __init__(self, unit: str, advice: str, other_columns: int) -> None:
@@ -90,13 +96,6 @@ class Collector:
             families = tuple(Sets(*map(self._keep, family)) for family in chunk.families)
             chunk = Found(chunk.key, families, self._keep(chunk.counts))
         self.chunks.append(chunk)
-
-    def __enter__(self) -> Collector:
-        return self
-
-    def __exit__(self, error: object, *_: object) -> None:
-        if error:
-            self.chunks.clear()  # a notebook keeps the traceback, and with it this object
 
     def _keep(self, array: Any) -> NDArray[Any]:
         """Move an array into a large block: NumPy gives those huge pages, which fault far less."""
@@ -139,17 +138,6 @@ def _sort(
     cuts = ends.searchsorted(np.arange(1, threads) * rows / threads)
     runs = np.split(np.arange(len(chunks)), cuts)
 
-    def on_threads(job: Callable[[int, int], None]) -> None:
-        def do_run(thread: int) -> None:
-            for chunk in runs[thread]:
-                if not group.stopped:
-                    job(thread, chunk)
-
-        with ThreadGroup() as group:
-            for thread in range(1, threads):
-                group.start(do_run, thread)
-            do_run(0)
-
     totals = np.zeros((threads, buckets, 2), np.int64)  # sets and members, by thread and count
     for thread, run in enumerate(runs):
         for chunk in run:
@@ -163,7 +151,14 @@ def _sort(
     ranks = np.empty(members, np.uint16) if any(chunk.graded for chunk in chunks) else CRISP
     target = Sets(np.empty(rows + 1, np.int64), np.empty(members, np.int32), ranks)
     target.offsets[-1] = members
-    on_threads(
-        lambda t, chunk: distribute_by_count(chunks[chunk], counts[chunk], cursors[t], target)
-    )
+
+    def distribute(thread: int) -> None:
+        for chunk in runs[thread]:
+            if not group.stopped:
+                distribute_by_count(chunks[chunk], counts[chunk], cursors[thread], target)
+
+    with ThreadGroup() as group:
+        for thread in range(1, threads):
+            group.start(distribute, thread)
+        distribute(0)
     return target, of_count[:, 0]

@@ -8,32 +8,30 @@ rows that are found there into intents.
 from __future__ import annotations
 
 import bisect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from fca_pandas.core._sets import Sets, weigh
 from fca_pandas.core._superset_index import InvertedIndex
-from fca_pandas.runtime.limits import Budget, StepLimit
+from fca_pandas.runtime.limits import Budget
 from fca_pandas.runtime.options import options
-from fca_pandas.runtime.parallel import WorkerPool, batch_bytes, derive
-from fca_pandas.runtime.progress import Progress
+from fca_pandas.runtime.parallel import batch_bytes, derive
 from fca_pandas.search import buffers
 from fca_pandas.search._close_by_one import CLOSED, INTENT, MAXIMAL, STATE, Goal, Part, Path, search
 from fca_pandas.search._output import DONE, QUOTA_USED, STACK_FULL
 from fca_pandas.search._table import Table
 from fca_pandas.search.buffers import Found
 
-LEAST_WIDTH = 256  # of a table that is worth transposing
-LEAST_HEIGHT = 256  # of a table that is worth the wait for `_one_word` to be compiled
-_BYTES_PER_SET = 32  # of a result, at the least
+_LEAST_WIDTH = 256  # of a table that is worth transposing
+LEAST_HEIGHT = 256  # of a table that is worth the wait for the one-word step to be compiled
 
 
 def transposing_pays_off(table: Table) -> bool:
     """Tell whether the table is wide, with few infrequent concepts, which `Dual` cannot prune."""
     height, min_count = table.rows.n, table.min_count
-    if table.width < max(LEAST_WIDTH, 4 * height):
+    if table.width < max(_LEAST_WIDTH, 4 * height):
         return False
     if min_count == 0:
         return True
@@ -116,26 +114,6 @@ class Query(NamedTuple):
             return Branch((_last_of_look_ahead(table),), (table.width,))
         return Branch((table.universal if self.kind == CLOSED else 0,), (table.width,))
 
-    def pool(
-        self,
-        table: Table,
-        unit: str,
-        branches: Iterable[Branch] | None = None,
-        *,
-        known: Iterable[Found] = (),
-        step_limit: StepLimit | None = None,
-    ) -> WorkerPool[Branch, Found]:
-        """Return a pool of threads for these branches, or for the entire search."""
-        branches = [self.whole(table)] if branches is None else branches
-        stacks = buffers.stack_budget()
-        return WorkerPool(
-            lambda: ItemsetSearcher(table, self, stacks),
-            branches,
-            unit,
-            known=known,
-            step_limit=step_limit,
-        )
-
 
 def _last_of_look_ahead(table: Table) -> int:
     """Return the largest id that is frequent together with all smaller ones, or else 0.
@@ -150,25 +128,6 @@ def _last_of_look_ahead(table: Table) -> int:
         return table.weights[rows[has_all]].sum() < table.min_count
 
     return max(bisect.bisect(range(table.width), False, key=is_too_rare) - 1, 0)
-
-
-def finishes_first(search: tuple[Table, Query], rival: tuple[Table, Query]) -> bool:
-    """Tell whether a search needs no more work than its rival, by counting with both in turns.
-
-    Turns are measured in work and not in time, so the answer is the same on every run. Once the
-    rival has counted more sets than could be kept, it is taken to win, and will then be refused.
-    """
-    first, second = (ItemsetSearcher(table, query.counting()) for table, query in (search, rival))
-    for searcher, (table, query) in ((first, search), (second, rival)):
-        searcher.begin(query.whole(table))
-    with Progress("sets") as progress:
-        while second.task and _BYTES_PER_SET * second.steps <= options.max_memory:
-            first.advance()
-            if first.task is None:
-                return True
-            second.advance()
-            progress.show(first.steps + second.steps)
-    return False
 
 
 class ItemsetSearcher(buffers.Workspace):

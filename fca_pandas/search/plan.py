@@ -7,8 +7,9 @@ out because they are known beforehand. Callers get all results alike, from `run`
 from __future__ import annotations
 
 import abc
+import dataclasses
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,14 +19,17 @@ from fca_pandas.context.levels import binary_context, binary_rows, decoder
 from fca_pandas.core._jit import Ints
 from fca_pandas.core._sets import Sets
 from fca_pandas.runtime.limits import StepLimit
+from fca_pandas.runtime.options import options
 from fca_pandas.runtime.parallel import WorkerPool
+from fca_pandas.runtime.progress import Progress
 from fca_pandas.search import closed_sets, pseudo_intents
 from fca_pandas.search._table import Table
-from fca_pandas.search.buffers import Collector, Found
-from fca_pandas.search.closed_sets import Branch, Dual, ItemsetSearcher, Query, finishes_first
+from fca_pandas.search.buffers import Collector, Found, joined, stack_budget
+from fca_pandas.search.closed_sets import Branch, Dual, ItemsetSearcher, Query
 from fca_pandas.search.pseudo_intents import BasisSearcher
 
 _BYTES_PER_UNUSED_LEVEL = 16  # while the bottom concept is decoded
+_BYTES_PER_SET = 32  # of a result, at the least
 
 
 def pack(context: Context, min_count: int = 0) -> Table:
@@ -86,68 +90,96 @@ class _Runnable(abc.ABC):
             collector(keep(chunk) if keep else chunk)
             return collector.rows > limit
 
-        with collector:
+        try:
             self.run(has_enough, unit)
+        except BaseException:
+            collector.chunks.clear()  # a notebook keeps the traceback, and with it the collector
+            raise
         return collector
 
 
+@dataclasses.dataclass
 class Plan(_Runnable):
-    """A search for closed, frequent or free sets.
+    """A search for closed, frequent, free or maximal sets."""
 
-    `known` holds the results that the kernel leaves out. With a `step_limit`, the search may visit
-    only `options.max_steps` sets.
-    """
-
-    def __init__(
-        self,
-        table: Table,
-        query: Query,
-        known: Iterable[Found] = (),
-        *,
-        step_limit: StepLimit | None = None,
-    ) -> None:
-        self.table, self.query = table, query
-        self._known, self._step_limit = list(known), step_limit
+    table: Table
+    query: Query
+    known: Sequence[Found] = ()  # the results that the kernel leaves out
+    step_limit: StepLimit | None = None  # with one, it may visit only `options.max_steps` sets
 
     @staticmethod
     def of(context: Context, min_count: int, max_len: int | None = None) -> Plan:
         """Plan the search for intents. It may leave out those that are longer than `max_len`."""
-        table = pack_occurring(context, min_count)
         query = Query(max_depth=max_len, decode=decoder(context))
+        plan = Plan(pack_occurring(context, min_count), query)
         if context.n < min_count:
-            return Plan(table, query)
-        if closed_sets.transposing_pays_off(table):
-            dual = Dual(table)
+            return plan
+        if closed_sets.transposing_pays_off(plan.table):
+            dual = Dual(plan.table)
             # The transposed search cannot stop at a length, so the other one may be far shorter.
-            unlimited = query._replace(max_depth=None, dual=dual)
-            if max_len is None or finishes_first((dual.table, unlimited), (table, query)):
-                table, query = dual.table, unlimited
-        return Plan(table, query, map(query.finish, _top_and_bottom(table, context.n)))
+            transposed = Plan(dual.table, query._replace(max_depth=None, dual=dual))
+            if max_len is None or transposed._finishes_before(plan):
+                plan = transposed
+        plan.known = list(map(plan.query.finish, _top_and_bottom(plan.table, context.n)))
+        return plan
+
+    @property
+    def whole(self) -> Branch:
+        """The branch that is the entire search."""
+        return self.query.whole(self.table)
 
     def start(self, unit: str) -> WorkerPool[Branch, Found]:
-        return self.query.pool(self.table, unit, known=self._known, step_limit=self._step_limit)
+        stacks = stack_budget()
+        return WorkerPool(
+            lambda: ItemsetSearcher(self.table, self.query, stacks),
+            [self.whole],
+            unit,
+            known=self.known,
+            step_limit=self.step_limit,
+        )
 
     def count(self, unit: str) -> int:
         """Count the results, without listing them unless some have to be filtered out."""
         if self.query.keeps_all:
-            pool = self.query.counting().pool(self.table, unit)
+            pool = Plan(self.table, self.query.counting()).start(unit)
             pool.run(lambda _: None)
             return self.total(pool.steps)
         sizes: list[int] = []
         self.run(lambda chunk: sizes.append(len(chunk.counts)), unit)
         return sum(sizes)
 
-    def exceeds(self, limit: int) -> bool:
-        """Tell whether the search visits more than `limit` sets, by counting on this thread."""
+    def counter(self) -> ItemsetSearcher:
+        """Return a searcher that has begun to count the sets, for use on this thread."""
         searcher = ItemsetSearcher(self.table, self.query.counting())
-        searcher.begin(self.query.whole(self.table))
-        while searcher.task is not None and searcher.steps <= limit:
+        searcher.begin(self.whole)
+        return searcher
+
+    def exceeds(self, limit: int) -> bool:
+        """Tell whether the search visits more than `limit` sets."""
+        searcher = self.counter()
+        while searcher.task and searcher.steps <= limit:
             searcher.advance()
         return searcher.steps > limit
 
-    def total(self, visited: int = 0) -> int:
+    def _finishes_before(self, rival: Plan) -> bool:
+        """Tell whether this needs no more work than a rival, by counting with both in turns.
+
+        Turns are measured in work and not in time, so the answer is the same on every run. Once the
+        rival has counted more sets than could be kept, it is taken to win, and is then refused.
+        """
+        first, second = self.counter(), rival.counter()
+        with Progress("sets") as progress:
+            while second.task and _BYTES_PER_SET * second.steps <= options.max_memory:
+                first.advance()
+                if first.task is None:
+                    return True
+                second.advance()
+                progress.show(first.steps + second.steps)
+        return False
+
+    def total(self, visited: int) -> int:
         """Return the number of results, given how many sets the kernel visits in all branches."""
-        return visited + sum(len(chunk.counts) for chunk in self._known)
+        return visited + sum(len(chunk.counts) for chunk in self.known)
 
     def partition(
         self, parts: Iterable[tuple[Branch, int]], *, is_first: bool
@@ -158,11 +190,10 @@ class Plan(_Runnable):
         results that lie in no branch.
         """
         searcher = ItemsetSearcher(self.table, self.query)
-        chunks = list(self._known) if is_first else []
+        chunks = list(self.known) if is_first else []
         for branch, size in parts:
             chunks += searcher.first(branch, size)
-        counts = np.concatenate([np.empty(0, np.int64), *(chunk.counts for chunk in chunks)])
-        return Sets.concat([chunk.families[0] for chunk in chunks]), counts
+        return joined(chunks)
 
 
 def _top_and_bottom(table: Table, n_objects: int) -> list[Found]:

@@ -15,7 +15,7 @@ from fca_pandas.search import buffers, closed_sets
 from fca_pandas.search._close_by_one import CLOSED, FREQUENT, MAXIMAL
 from fca_pandas.search.buffers import Collector
 from fca_pandas.search.closed_sets import ItemsetSearcher, Query
-from fca_pandas.search.plan import pack
+from fca_pandas.search.plan import Plan, pack
 from tests import oracle
 from tests.support import (
     LOGICS,
@@ -196,7 +196,7 @@ def search_with_splits(table, query, rng):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_search_can_be_split_anywhere(kind, seed, request):
     table, chunks = pack(as_context(random_table(30, 11, 0.55, seed)), 2), []
-    Query(kind).pool(table, "sets").run(chunks.append)
+    Plan(table, Query(kind)).run(chunks.append, "sets")
     request.getfixturevalue("cramped")
     assert search_with_splits(table, Query(kind), np.random.default_rng(seed)) == listed(chunks)
 
@@ -206,7 +206,7 @@ def test_a_search_can_be_split_anywhere(kind, seed, request):
 def test_a_search_can_be_taken_up_anywhere(kind, size):
     table, chunks = pack(as_context(random_table(30, 11, 0.55)), 2), []
     query, pieces = Query(kind), []
-    query.pool(table, "sets").run(chunks.append)
+    Plan(table, query).run(chunks.append, "sets")
     branch = query.whole(table)
     while branch:
         searcher = ItemsetSearcher(table, query)
@@ -219,7 +219,7 @@ def test_a_search_can_be_taken_up_anywhere(kind, size):
 def test_frequent_sets(table, min_count, max_depth):
     chunks, cells = [], table.to_numpy()
     packed = pack(as_context(table), min_count)
-    Query(FREQUENT, max_depth).pool(packed, "sets").run(chunks.append)
+    Plan(packed, Query(FREQUENT, max_depth)).run(chunks.append, "sets")
     subsets = (itertools.combinations(range(cells.shape[1]), k + 1) for k in range(max_depth))
     counts = {x: cells[:, x].all(axis=1).sum() for x in itertools.chain(*subsets)}
     assert sorted(listed(chunks)) == sorted((x, c) for x, c in counts.items() if c >= min_count)
