@@ -130,6 +130,7 @@ CALLS_WITH_TABLES = {
     "supremum": lambda to: CONCEPTS.fca.supremum(to(CONCEPTS[1:3])),
     "infimum": lambda to: CONCEPTS.fca.infimum(to(CONCEPTS[1:3])),
     "sublattice": lambda to: CONCEPTS.fca.sublattice(to(CONCEPTS[1:3])),
+    "pos": lambda to: CONCEPTS.fca.plot(interactive=True, pos=to(CONCEPTS.fca.layout(seed=1))).pos,
     "similarity": lambda to: CONCEPTS.fca.similarity(to(CONCEPTS[1:3])),
 }
 

@@ -1,6 +1,7 @@
-"""What the accessors share: their base classes, and the types of arguments that only they take.
+"""What the accessors share: their base classes, and the advice for a call on the wrong frame.
 
-The types that the whole package uses are in `arrays/inputs.py`.
+`Accessor` holds the data and explains a missing method. `TableAccessor` adds what every kind of
+frame can do, and `ResultAccessor` what frames of itemsets, concepts, rules and subgroups can.
 """
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ from __future__ import annotations
 import difflib
 import inspect
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeAlias, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, TypeVar, get_args
 
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
@@ -25,7 +26,7 @@ from fca_pandas.context.context import Context
 from fca_pandas.context.convert import to_baskets
 from fca_pandas.frames import plain_text
 from fca_pandas.frames.schema import MEASURES, has_sets, holds_numbers
-from fca_pandas.io.files import File, replacing
+from fca_pandas.io.files import File
 from fca_pandas.io.parquet import is_sparse_context, one_column, write_parquet
 from fca_pandas.plotting import latex
 from fca_pandas.runtime.checks import check_choice
@@ -33,14 +34,9 @@ from fca_pandas.runtime.checks import check_choice
 OtherSets: TypeAlias = ArrowData | ExtensionArray
 """Sets in a form whose type does not tell that of the answer."""
 
-Axis: TypeAlias = Literal[0, "index", "rows", "objects", 1, "columns", "attributes"]
-
-
 Data = TypeVar("Data")
 
 _MLXTEND_SETS = {"itemsets", "antecedents", "consequents"}
-
-
 # These methods chain rules, so they need rules that are exact.
 _FOR_IMPLICATIONS = {
     *("closure", "residual", "entails", "equivalent", "simplify", "to_basis"),
@@ -74,7 +70,7 @@ class Accessor(Generic[Data]):
         def __getattr__(self, name):
             if name.startswith("_"):
                 raise AttributeError(name)
-            raise AttributeError(misuse(self._data) or self._no_method(name))
+            raise AttributeError(_misuse(self._data) or self._no_method(name))
 
     def _no_method(self, name: str) -> str:
         """Say that this kind of frame lacks a method, and what to call instead."""
@@ -101,67 +97,6 @@ class Accessor(Generic[Data]):
         if self._set_column and example == "df.fca.to_baskets()":
             return f"{self._example}[{self._set_column!r}]"
         return example
-
-
-def _subclasses(parent: type[Accessor[Any]]) -> Iterator[type[Accessor[Any]]]:
-    for child in parent.__subclasses__():
-        yield child
-        yield from _subclasses(child)
-
-
-def misuse(data: object) -> str | None:
-    """Say why a frame that is no result should not be read as a context either, if that is so."""
-    if not isinstance(data, pd.DataFrame) or not 0 < data.shape[1] < 100:
-        return None
-    names = set(data.columns)
-    if "support" in names and any(_holds_itemsets(data, x) for x in names & _MLXTEND_SETS):
-        return "This is an mlxtend table. Convert it with fca.from_mlxtend(table) first."
-    if {"premise", "conclusion"} <= names and _holds_words(data["premise"]):
-        return "Premises and conclusions must be sets, not text. Write {'a'} for 'a'."
-    is_described = has_sets(data, "intent") or has_sets(data, "description")
-    if {"count", "support"} <= names and has_sets(data, "extent") and not is_described:
-        return (
-            "This frame has extents but no set column 'intent', like pattern concepts. For a "
-            "table of those, use .fca.to_text(). To order or draw them, mine the same extents "
-            "with df.fca.scale(('interordinal', 'all'), default='nominal').fca.concepts()."
-        )
-    if names <= set(MEASURES) and _holds_measures(data):
-        return (
-            "This frame has only the measures of a result. Keep the columns that hold its sets: "
-            "'premise' and 'conclusion', or 'intent', or 'itemset'. If it is a table of degrees, "
-            "say so with .astype('grade')."
-        )
-    return None
-
-
-def _holds_itemsets(frame: pd.DataFrame, name: str) -> bool:
-    """Tell whether a column holds sets, or the text that saving makes of them."""
-    return has_sets(frame, name) or _holds_words(frame[name])
-
-
-def _holds_measures(frame: pd.DataFrame) -> bool:
-    """Tell whether all columns are plain numbers, and some of those are neither 0 nor 1."""
-    if any(isinstance(dtype, GradeDtype) for dtype in frame.dtypes):
-        return False
-    are_numbers = all(holds_numbers(frame, name) for name in frame.columns)
-    return are_numbers and not (frame.isin([0, 1]) | frame.isna()).all(axis=None)
-
-
-def _holds_words(column: pd.Series) -> bool:
-    return any(isinstance(x, str) and x.strip() not in (*CROSSES, "") for x in column[:1].values)
-
-
-def context_of(
-    table: Accessor[Any] | TableLike,
-    logic: Logic | None = None,
-    chain: ChainLike | None = None,
-    *given: SetArray,
-) -> Context:
-    """Read a table, or that of an accessor, as `cells.context_of` does, unless it is a misuse."""
-    table = table._data if isinstance(table, Accessor) else as_pandas(table)
-    if message := misuse(table):
-        raise ValueError(message)
-    return cells.context_of(table, logic, chain, *given)
 
 
 class TableAccessor(Accessor[Data]):
@@ -251,7 +186,7 @@ class TableAccessor(Accessor[Data]):
 
 
 class ResultAccessor(TableAccessor[pd.DataFrame]):
-    """The methods that frames of itemsets, concepts and rules have in common."""
+    """The methods that frames of itemsets, concepts, rules and subgroups have in common."""
 
     _takes = (pd.DataFrame,)
 
@@ -309,16 +244,20 @@ class ResultAccessor(TableAccessor[pd.DataFrame]):
         \end{tabular}
         """
         columns = latex.result_columns(self._data, index, precision, max_members)
-        return deliver(latex.table(columns, caption, label, longtable, standalone), path)
+        return latex.table(columns, path, caption, label, longtable, standalone)
 
 
-def deliver(text: str, path: File | None) -> str | None:
-    """Return the text or write it, as pandas' own `to_latex` does."""
-    if path is None:
-        return text
-    with replacing(path) as draft:
-        draft.write_text(text, "utf-8")
-    return None
+def context_of(
+    table: Accessor[Any] | TableLike,
+    logic: Logic | None = None,
+    chain: ChainLike | None = None,
+    *given: SetArray,
+) -> Context:
+    """Read a table, or that of an accessor, as `cells.context_of` does, unless it is a misuse."""
+    table = table._data if isinstance(table, Accessor) else as_pandas(table)
+    if message := _misuse(table):
+        raise ValueError(message)
+    return cells.context_of(table, logic, chain, *given)
 
 
 def check_rule_request(kind: str, request: Request) -> None:
@@ -330,3 +269,51 @@ def check_rule_request(kind: str, request: Request) -> None:
             f'The lattice fixes both sides of kind="luxenburger" rules, so {barred[0]} does not '
             'apply. Use kind="minmax", or filter the result.'
         )
+
+
+def _subclasses(parent: type[Accessor[Any]]) -> Iterator[type[Accessor[Any]]]:
+    for child in parent.__subclasses__():
+        yield child
+        yield from _subclasses(child)
+
+
+def _misuse(data: object) -> str | None:
+    """Say why a frame that is no result should not be read as a context either, if that is so."""
+    if not isinstance(data, pd.DataFrame) or not 0 < data.shape[1] < 100:
+        return None
+    names = set(data.columns)
+    if "support" in names and any(_holds_itemsets(data, x) for x in names & _MLXTEND_SETS):
+        return "This is an mlxtend table. Convert it with fca.from_mlxtend(table) first."
+    if {"premise", "conclusion"} <= names and _holds_words(data["premise"]):
+        return "Premises and conclusions must be sets, not text. Write {'a'} for 'a'."
+    is_described = has_sets(data, "intent") or has_sets(data, "description")
+    if {"count", "support"} <= names and has_sets(data, "extent") and not is_described:
+        return (
+            "This frame has extents but no set column 'intent', like pattern concepts. For a "
+            "table of those, use .fca.to_text(). To order or draw them, mine the same extents "
+            "with df.fca.scale(('interordinal', 'all'), default='nominal').fca.concepts()."
+        )
+    if names <= set(MEASURES) and _holds_measures(data):
+        return (
+            "This frame has only the measures of a result. Keep the columns that hold its sets: "
+            "'premise' and 'conclusion', or 'intent', or 'itemset'. If it is a table of degrees, "
+            "say so with .astype('grade')."
+        )
+    return None
+
+
+def _holds_itemsets(frame: pd.DataFrame, name: str) -> bool:
+    """Tell whether a column holds sets, or the text that saving makes of them."""
+    return has_sets(frame, name) or _holds_words(frame[name])
+
+
+def _holds_measures(frame: pd.DataFrame) -> bool:
+    """Tell whether all columns are plain numbers, and some of those are neither 0 nor 1."""
+    if any(isinstance(dtype, GradeDtype) for dtype in frame.dtypes):
+        return False
+    are_numbers = all(holds_numbers(frame, name) for name in frame.columns)
+    return are_numbers and not (frame.isin([0, 1]) | frame.isna()).all(axis=None)
+
+
+def _holds_words(column: pd.Series) -> bool:
+    return any(isinstance(x, str) and x.strip() not in (*CROSSES, "") for x in column[:1].values)

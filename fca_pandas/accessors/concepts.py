@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 import numpy as np
 import pandas as pd
 
-from fca_pandas.accessors.base import ResultAccessor, check_rule_request, deliver
+from fca_pandas.accessors.base import ResultAccessor, check_rule_request
 from fca_pandas.arrays.inputs import ColumnLike, ConceptLike, ConceptsLike, OneSet, as_pandas
 from fca_pandas.arrays.labels import mention
 from fca_pandas.association import exchange
@@ -87,7 +87,7 @@ class ItemsetAccessor(ResultAccessor):
         0        {tea}      2      1.0
         2  {milk, tea}      1      0.5
         """
-        return self._data[table_of(self).closed(check_optional_size("max_len", max_len), relative)]
+        return self._data[self._table().closed(check_optional_size("max_len", max_len), relative)]
 
     def maximal(self, *, max_len: int | None = None, relative: bool = False) -> pd.DataFrame:
         """Keep the rows whose set has no superset among the rows.
@@ -117,7 +117,7 @@ class ItemsetAccessor(ResultAccessor):
         """
         counted = not {"count", "support"}.isdisjoint(self._data.columns)
         max_len = check_optional_size("max_len", max_len)
-        return self._data[table_of(self, counted).maximal(max_len, relative)]
+        return self._data[self._table(counted).maximal(max_len, relative)]
 
     def expand(
         self, given: Literal["closed"] | None = None, *, max_len: int | None = None
@@ -157,7 +157,7 @@ class ItemsetAccessor(ResultAccessor):
         2  {a, b}      2
         """
         check_choice("given", given, (None, "closed"))
-        return table_of(self).expanded(given, check_optional_size("max_len", max_len))
+        return self._table().expanded(given, check_optional_size("max_len", max_len))
 
     def rules(
         self,
@@ -216,7 +216,7 @@ class ItemsetAccessor(ResultAccessor):
         request = Request(min_confidence, max_len=max_len, conclusion=conclusion)
         check_rule_request(kind, request)
         check_choice("given", given, (None, "closed"))
-        table = table_of(self)
+        table = self._table()
         needs_closures = kind != "all" and conclusion is None
         source = table.source(given, max_len, needs_closures, table.least(min_support, min_count))
         return mine_rules(source, kind, request.read(source.dtype))
@@ -275,11 +275,10 @@ class ItemsetAccessor(ResultAccessor):
         """
         arules.write_arules(self._data, False, path, allow_formulas)
 
-
-def table_of(accessor: ItemsetAccessor, counted: bool = True) -> ItemsetTable:
-    """Read the accessor's itemsets or intents, with their frequencies if `counted`."""
-    frame = accessor._data
-    return ItemsetTable(frame, "intent" if has_sets(frame, "intent") else "itemset", counted)
+    def _table(self, counted: bool = True) -> ItemsetTable:
+        """Read the itemsets or intents, with their frequencies if `counted`."""
+        column = "intent" if has_sets(self._data, "intent") else "itemset"
+        return ItemsetTable(self._data, column, counted)
 
 
 class ConceptAccessor(ItemsetAccessor):
@@ -1044,7 +1043,7 @@ class ConceptAccessor(ItemsetAccessor):
         style = Style(
             labels, objects, color, size, cmap, highlight, legend, max_lines, max_concepts, seed
         )
-        return deliver(tikz_picture(diagram(self._data, style, pos), standalone), path)
+        return tikz_picture(diagram(self._data, style, pos), path, standalone)
 
 
 def _no_end(end: str, extreme: str, rows: pd.Index) -> str:

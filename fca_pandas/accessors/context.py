@@ -7,21 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, get_args, overload
 
 import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from fca_pandas.accessors.base import (
-    Accessor,
-    Axis,
-    OtherSets,
-    TableAccessor,
-    check_rule_request,
-    context_of,
-    deliver,
-)
+from fca_pandas.accessors.base import OtherSets, TableAccessor, check_rule_request, context_of
 from fca_pandas.arrays.arrow_types import restore_grades
 from fca_pandas.arrays.chain import Logic
 from fca_pandas.arrays.grade_cells import Rounding
@@ -100,13 +92,7 @@ if TYPE_CHECKING:
 
 OwnTable = TypeVar("OwnTable", bound=Table)
 
-_AXES: dict[object, str] = {
-    0: "index",
-    "rows": "index",
-    "objects": "index",
-    1: "columns",
-    "attributes": "columns",
-}
+Axis: TypeAlias = Literal[0, "index", "rows", "objects", 1, "columns", "attributes"]
 
 
 class ContextAccessor(TableAccessor[OwnTable]):
@@ -475,30 +461,10 @@ class ContextAccessor(TableAccessor[OwnTable]):
         0   {far}     {moon}      5
         1  {near}    {small}      4
         """
-        known = None if background is None else self._as_rules(background)
+        known = _known_rules(background, self._data)
         context = context_of(self, logic, chain, *(() if known is None else sides(known)))
         least = least_count(context.n, min_support, min_count)
         return basis.implications(context, least, known, kind)
-
-    def _as_rules(self, rules: RulesLike) -> pd.DataFrame:
-        """Return a rule frame as it is, and read typed rules in terms of this table."""
-        return as_rules(rules, lambda: context_of(self).intent_dtype)
-
-    def _rules_to_judge(self, rules: RulesLike, as_dependencies: bool) -> pd.DataFrame:
-        """Return the rule frame, whose sets are of columns if the rules are dependencies."""
-        if as_dependencies:
-            return dependencies.read_dependencies(rules, _values_of(self).columns)
-
-        def attributes() -> SetDtype:
-            try:
-                return context_of(self).intent_dtype
-            except ValueError as error:
-                raise ValueError(
-                    "Rules need a table of flags or degrees. To check that some columns determine "
-                    f"others, pass as_dependencies=True. {error}"
-                ) from None
-
-        return as_rules(rules, attributes)
 
     def to_frame(self, sparse: bool = False) -> pd.DataFrame:
         """Make a cross table of the context.
@@ -999,7 +965,7 @@ class ContextAccessor(TableAccessor[OwnTable]):
         """
         rules = self._rules_to_judge(rules, as_dependencies)
         if are_dependencies(rules):
-            return dependencies.score_dependencies(_values_of(self), rules)
+            return dependencies.score_dependencies(_values_of(self._data), rules)
         context = context_of(self, "at_least")
         return scoring.score(context, rules, isinstance(self._data, pd.Series))
 
@@ -1036,7 +1002,7 @@ class ContextAccessor(TableAccessor[OwnTable]):
         """
         rules = self._rules_to_judge(rules, as_dependencies)
         if are_dependencies(rules):
-            rows = dependencies.violating_rows(_values_of(self), rules)
+            rows = dependencies.violating_rows(_values_of(self._data), rules)
         else:
             context = context_of(self, "at_least")
             rows = scoring.counterexamples(context, rules, isinstance(self._data, pd.Series))
@@ -2118,10 +2084,7 @@ class ContextAccessor(TableAccessor[OwnTable]):
         expert, table, unknown = as_pandas(expert), self._data, None
         if isinstance(table, pd.DataFrame):
             table, unknown = split_unknown(table)
-        background, accepted = (
-            None if rules is None else as_rules(rules, lambda: context_of(table).intent_dtype)
-            for rules in (background, accepted)
-        )
+        background, accepted = _known_rules(background, table), _known_rules(accepted, table)
         tolerance = None if epsilon is None else pac.Tolerance(epsilon, delta, sampling)
         known = [rules for rules in (background, accepted) if rules is not None]
         start = context_of(table, logic, chain, *(side for rules in known for side in sides(rules)))
@@ -2246,7 +2209,7 @@ class ContextAccessor(TableAccessor[OwnTable]):
         """
         check_choice("missing", missing, get_args(Missing))
         max_len = check_optional_size("max_len", max_len)
-        frame = _values_of(self)
+        frame = _values_of(self._data)
         check_unique(frame.columns, "column")
         max_error = check_share("max_error", max_error)
         return dependencies.dependencies(frame, missing, max_len, max_error)
@@ -2458,7 +2421,7 @@ class ContextAccessor(TableAccessor[OwnTable]):
         \end{tabular}
         """
         columns = latex.context_columns(context_of(self))
-        return deliver(latex.table(columns, caption, label, longtable, standalone), path)
+        return latex.table(columns, path, caption, label, longtable, standalone)
 
     def to_transactions(
         self,
@@ -2531,6 +2494,22 @@ class ContextAccessor(TableAccessor[OwnTable]):
         """
         contexts.write_context(context_of(self), path, format, allow_formulas)
 
+    def _rules_to_judge(self, rules: RulesLike, as_dependencies: bool) -> pd.DataFrame:
+        """Return the rule frame, whose sets are of columns if the rules are dependencies."""
+        if as_dependencies:
+            return dependencies.read_dependencies(rules, _values_of(self._data).columns)
+
+        def attributes() -> SetDtype:
+            try:
+                return context_of(self).intent_dtype
+            except ValueError as error:
+                raise ValueError(
+                    "Rules need a table of flags or degrees. To check that some columns determine "
+                    f"others, pass as_dependencies=True. {error}"
+                ) from None
+
+        return as_rules(rules, attributes)
+
     def _read_attributes(
         self, attributes: SetsLike, logic: Logic | None, chain: ChainLike | None
     ) -> tuple[Context, Given]:
@@ -2564,20 +2543,26 @@ class ContextAccessor(TableAccessor[OwnTable]):
         return context, given.sets
 
 
+def _known_rules(rules: RulesLike | None, table: Table) -> pd.DataFrame | None:
+    """Return a rule frame or None as it is, and read typed rules in terms of the table."""
+    return None if rules is None else as_rules(rules, lambda: context_of(table).intent_dtype)
+
+
 def _sides(axis: Axis | None, labels: Naming) -> tuple[bool, bool]:
     """Tell whether to work on the objects, and whether on the attributes."""
-    side = _AXES.get(axis, axis)
-    check_choice("axis", side, (None, "index", "columns"))
+    only_objects = axis in (0, "index", "rows", "objects")
+    only_attributes = axis in (1, "columns", "attributes")
+    if not only_objects and not only_attributes:
+        check_choice("axis", axis, (None, "index", "columns"))
     check_choice("labels", labels, get_args(Naming))
-    return side != "columns", side != "index"
+    return not only_attributes, not only_objects
 
 
-def _values_of(accessor: Accessor[Table]) -> pd.DataFrame:
+def _values_of(table: Table) -> pd.DataFrame:
     """Return the table with its cells as they are. Baskets become one column of flags per item."""
-    table = accessor._data
     if not isinstance(table, pd.Series):
         return restore_grades(table)
-    context = context_of(accessor)
+    context = context_of(table)
     dependencies.check_cells(len(context.objects), len(context.attributes))
     return convert.to_frame(context)
 

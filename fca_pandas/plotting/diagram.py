@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from fca_pandas.arrays.inputs import ColumnLike, ConceptsLike, as_pandas
+from fca_pandas.arrays.inputs import ColumnLike, ConceptsLike, FrameLike, as_pandas
 from fca_pandas.arrays.labels import mention
 from fca_pandas.core._jit import Flags, Floats
 from fca_pandas.frames.schema import set_column
@@ -41,7 +41,7 @@ from fca_pandas.runtime.limits import ResultTooLargeError
 if TYPE_CHECKING:
     from matplotlib.colors import Colormap
 
-Positions: TypeAlias = pd.DataFrame | Mapping[Hashable, Sequence[float]]
+Positions: TypeAlias = FrameLike | Mapping[Hashable, Sequence[float]]
 
 MAX_CONCEPTS = 300
 _EDGES_PER_CONCEPT = 6  # on average, at the limit of concepts
@@ -162,7 +162,7 @@ def _given_positions(pos: Positions, index: pd.Index, graph: Graph) -> Floats:
 def _layout(graph: Graph, index: pd.Index, pos: Positions | None, seed: int) -> Layout:
     if pos is None:
         return lay_out(graph, seed)
-    layout = lay_out_at(graph, _given_positions(pos, index, graph), seed)
+    layout = lay_out_at(graph, _given_positions(as_pandas(pos), index, graph), seed)
     if len(layout.overlapping):
         warnings.warn(
             "With these positions a node lies on an edge that is not its own, or a label overlaps. "

@@ -15,6 +15,7 @@ from fca_pandas.arrays.degree_text import Names
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.arrays.set_cells import holds_sets
 from fca_pandas.context.context import Context
+from fca_pandas.io.files import File, replacing
 from fca_pandas.plotting.scene import (
     ACCENT,
     FAINT,
@@ -98,11 +99,20 @@ def _source(body: Sequence[str], packages: Sequence[str], page: tuple[float, flo
     return "\n".join([*head, *body, r"\end{document}", ""])
 
 
+def _deliver(text: str, path: File | None) -> str | None:
+    """Return the text or write it, as pandas' own `to_latex` does."""
+    if path is None:
+        return text
+    with replacing(path) as draft:
+        draft.write_text(text, "utf-8")
+    return None
+
+
 # Diagrams in TikZ
 
 
-def tikz_picture(scene: Scene, standalone: bool) -> str:
-    """Return a `tikzpicture` whose styles, named `fca ...`, are set at its top.
+def tikz_picture(scene: Scene, path: File | None, standalone: bool) -> str | None:
+    """Write a `tikzpicture` whose styles, named `fca ...`, are set at its top.
 
     The position of each node is written once, as a named coordinate that all else refers to.
     """
@@ -125,11 +135,11 @@ def tikz_picture(scene: Scene, standalone: bool) -> str:
         *(rf"\coordinate ({name}) at {_point(x, y)};" for name, (x, y) in nodes),
         *(_line(scene, line) for line in sorted(scene.lines, key=lambda line: line.marked)),
         *(node for caption in scene.captions for node in _caption(scene, caption)),
-        *(path for number in range(len(scene.discs)) for path in _disc(scene, number)),
+        *(shape for number in range(len(scene.discs)) for shape in _disc(scene, number)),
         r"\end{tikzpicture}",
     ]
     page = unit * (right - left), unit * (top - bottom)
-    return _source(body, ["tikz"], page if standalone else None)
+    return _deliver(_source(body, ["tikz"], page if standalone else None), path)
 
 
 def _point(x: float, y: float) -> str:
@@ -257,12 +267,13 @@ def _wrapped(column: Column, width: int) -> Column:
 
 def table(
     columns: Sequence[Column],
+    path: File | None,
     caption: str | None,
     label: str | None,
     longtable: bool | None,
     standalone: bool,
-) -> str:
-    """Return a `tabular`, in a float if it has a caption, or a `longtable` over several pages."""
+) -> str | None:
+    """Write a `tabular`, in a float if it has a caption, or a `longtable` over several pages."""
     if label is not None and caption is None:
         raise ValueError("A table without a caption has no number to refer to. Pass caption= too.")
     if longtable is None:
@@ -287,7 +298,7 @@ def table(
     }
     page = _POINTS * max(sum(column.room for column in columns), _PAGE_CHARACTERS), 800
     packages = [package for package, needed in needs.items() if needed]
-    return _source(body, packages, page if standalone else None)
+    return _deliver(_source(body, packages, page if standalone else None), path)
 
 
 def _check_size(rows: int, columns: int) -> None:
