@@ -1,1 +1,5 @@
-"""Pictures and LaTeX. No module here imports an optional package until it is asked to draw."""
+"""Pictures and LaTeX.
+
+Only `canvas.py` and `widgets.py` import an optional package at their top, so they are imported only
+when they are needed. The widgets' scripts and styles lie in `static/`.
+"""

@@ -50,8 +50,11 @@ if TYPE_CHECKING:
     from matplotlib.colors import Colormap
 
 
+# Of the heat map:
 _MAX_NAMED = 64  # rows or columns that each get a name and a grid line
 _MAX_PIXELS = 500  # along an axis; beyond that, neighbouring cells are averaged
+
+# Of the scatter plot and the graph:
 _MAX_VECTOR = 5000  # points that a PDF or SVG holds one by one
 _ARROWS_PER_RULE = 10  # on average, at the limit of rules
 

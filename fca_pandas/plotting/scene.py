@@ -148,7 +148,12 @@ class Listing(NamedTuple):
 
     def joined(self) -> str:
         """Return the names as one text, such as `a, b, … +7`."""
-        return ", ".join([*self.names, *_rest(self.total - len(self.names))])
+        return ", ".join([*self.names, *rest(self.total - len(self.names))])
+
+
+def rest(hidden: int) -> list[str]:
+    """Return the ending of a list of names from which this many are left out."""
+    return [f"… +{hidden:,}"] if hidden else []
 
 
 def printable(label: object) -> str:
@@ -199,10 +204,10 @@ def wrap(listing: Listing, max_lines: int | None) -> list[str]:
                 return lines
     fitting = np.cumsum([len(name) + 1 for name in names]) <= most * (LINE + 5)
     for shown in range(len(names) if max_lines is None else fitting.sum(), 0, -1):
-        lines = _fill([*names[:shown], *_rest(total - shown)], LINE)
+        lines = _fill([*names[:shown], *rest(total - shown)], LINE)
         if max_lines is None or len(lines) <= max_lines:
             return lines
-    return [", ".join([clipped(names[0], LINE), *_rest(total - 1)])] if names else []
+    return [", ".join([clipped(names[0], LINE), *rest(total - 1)])] if names else []
 
 
 def _fill(names: Sequence[str], width: int) -> list[str]:
@@ -220,10 +225,6 @@ def _fill(names: Sequence[str], width: int) -> list[str]:
             unbroken = max(map(len, name.split()), default=0) <= 2 * LINE
             lines += textwrap.wrap(name, width + 4, break_long_words=not unbroken)
     return lines
-
-
-def _rest(hidden: int) -> list[str]:
-    return [f"… +{hidden:,}"] if hidden else []
 
 
 # Figures and fonts, for which matplotlib is imported

@@ -23,7 +23,7 @@ from fca_pandas.frames.schema import set_column
 from fca_pandas.lattice.concepts import intent_if_row
 from fca_pandas.lattice.order import Navigator
 from fca_pandas.plotting.encoding import aligned
-from fca_pandas.plotting.scene import Json, clipped
+from fca_pandas.plotting.scene import Json, clipped, rest
 
 Members: TypeAlias = dict[int, int]  # from an attribute's code to its rank, which is 1 if crisp
 
@@ -80,7 +80,7 @@ class Walk:
     def names(self, members: Members) -> list[str]:
         """Return the texts of the first members, and then the number of the others."""
         names = [self.name(code, members[code]) for code in sorted(members)[:_NAMES]]
-        return names + [f"… +{len(members) - _NAMES:,}"] * (len(members) > _NAMES)
+        return names + rest(len(members) - len(names))
 
 
 class Place:

@@ -12,7 +12,7 @@ import uuid
 import warnings
 from collections.abc import Hashable
 from importlib import resources
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -127,12 +127,15 @@ class Browser(_RecordedWidget):
         return self._table.iloc[self._place.extent]
 
     @traitlets.validate("selection")
-    def _select(self, proposal: Any) -> Any:
+    def _select(self, proposal: traitlets.Bunch) -> Cell:
         self._go(self._walk.read(proposal["value"]))
         return self._cell(self._place.chosen)
 
-    def _act(self, _: Any, message: Json, _buffers: Any) -> None:
-        """A step names its whole target, so a click on a stale page still goes where it says."""
+    def _act(self, _: object, message: Json, _buffers: object) -> None:
+        """Answer a message from `browser.js`.
+
+        A step names its whole target, so a click on a stale page still goes where it says.
+        """
         match message:
             case {"go": pairs}:
                 self._go(dict(pairs))
@@ -161,7 +164,7 @@ class Browser(_RecordedWidget):
             self._found, self._page = place.search(""), place.page(0)
         self._update_record()
 
-    def _cell(self, chosen: Members) -> Any:
+    def _cell(self, chosen: Members) -> Cell:
         return SetArray(self._walk.sets(chosen), self._walk.context.intent_dtype)[0]
 
     def __repr__(self) -> str:
