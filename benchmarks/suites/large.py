@@ -1,5 +1,6 @@
 """Lattices past memory: streaming under a cap, and Dask."""
 
+import functools
 import tempfile
 from pathlib import Path
 
@@ -57,7 +58,8 @@ def on_workers() -> None:
 def subtrees() -> None:
     """How uneven a search is: what a split at a fixed depth would give."""
     from fca_pandas.context.cells import as_context
-    from fca_pandas.search.closed_sets import Branch, Query
+    from fca_pandas.runtime.parallel import WorkerPool
+    from fca_pandas.search.closed_sets import Branch, ItemsetSearcher, Query
     from fca_pandas.search.plan import Plan
 
     heading("Subtrees", "table", "concepts", "first-level subtrees", "largest", "packed table")
@@ -68,7 +70,8 @@ def subtrees() -> None:
         ("retail, count ≥ 2", workloads.baskets("retail"), 2),
     ]:
         packed = Plan.of(as_context(table), min_count).table
-        pool, ends = Query(listing=False).pool(packed, "concepts", []), [0]
+        new_searcher = functools.partial(ItemsetSearcher, packed, Query(listing=False))
+        pool, ends = WorkerPool(new_searcher, [], "concepts"), [0]
         for root in range(packed.universal, packed.width):
             pool.offer(Branch((root,), (root + 1,)))
             pool.run(lambda _: None)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Hashable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Literal, overload
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,7 @@ from fca_pandas.io import arules
 from fca_pandas.io.files import File
 from fca_pandas.lattice import bounds
 from fca_pandas.lattice.concepts import names_one, row_of, rows_of
-from fca_pandas.lattice.measures import FORMULAS, Method, similarities
+from fca_pandas.lattice.measures import Method, similarities
 from fca_pandas.lattice.order import Order, cover_frame, cover_graph, reduced_labels
 from fca_pandas.plotting.diagram import MAX_CONCEPTS, Positions, Style, diagram
 from fca_pandas.plotting.interactive import MAX_INTERACTIVE_CONCEPTS, check_interactive
@@ -510,8 +509,7 @@ class ConceptAccessor(ItemsetAccessor):
         frozenset({'moon'})
         """
         order = Order.of_frame(self._data)
-        with _naming_rows(self._data):
-            return self._data.iloc[bounds.supremum(order, rows_of(self._data, as_pandas(concepts)))]
+        return self._data.iloc[bounds.supremum(order, rows_of(self._data, concepts))]
 
     def infimum(self, concepts: ConceptsLike) -> pd.Series:
         """Find the meet of some concepts: the highest row that is at or below them all.
@@ -540,8 +538,7 @@ class ConceptAccessor(ItemsetAccessor):
         ['Pluto']
         """
         order = Order.of_frame(self._data)
-        with _naming_rows(self._data):
-            return self._data.iloc[bounds.infimum(order, rows_of(self._data, as_pandas(concepts)))]
+        return self._data.iloc[bounds.infimum(order, rows_of(self._data, concepts))]
 
     def sublattice(self, concepts: ConceptsLike) -> pd.DataFrame:
         """Select some concepts, and all that suprema and infima make of them.
@@ -572,8 +569,7 @@ class ConceptAccessor(ItemsetAccessor):
         5  {small, moon}
         """
         order = Order.of_frame(self._data)
-        with _naming_rows(self._data):
-            return self._data[bounds.sublattice(order, rows_of(self._data, as_pandas(concepts)))]
+        return self._data[bounds.sublattice(order, rows_of(self._data, concepts))]
 
     def meet_irreducibles(self) -> pd.DataFrame:
         """Select the rows that have exactly one upper neighbour.
@@ -787,7 +783,7 @@ class ConceptAccessor(ItemsetAccessor):
         >>> concepts.fca.similarity(3).round(3).tolist()
         [0.278, 0.607, 0.056, 1.0]
         """
-        check_choice("method", method, tuple(FORMULAS))
+        check_choice("method", method, get_args(Method))
         frame, weight = self._data, check_share("weight", weight)
         concepts = as_pandas(concepts)
         rows = np.arange(len(frame)) if concepts is None else rows_of(frame, concepts)
@@ -1053,15 +1049,3 @@ def _no_end(end: str, extreme: str, rows: pd.Index) -> str:
         f"The frame has no {end}: its {extreme} rows are {mention(rows)}. "
         "The whole lattice, mined without a threshold, has one."
     )
-
-
-@contextlib.contextmanager
-def _naming_rows(frame: pd.DataFrame) -> Iterator[None]:
-    try:
-        yield
-    except bounds.NoBoundError as error:
-        rows = mention(frame.index[error.rows]) or "of an empty selection"
-        raise ValueError(
-            f"The rows {rows} have no {error.bound} in this frame. "
-            "Use the whole lattice, mined without a threshold and not filtered."
-        ) from None

@@ -62,6 +62,7 @@ from fca_pandas.lattice.concepts import (
     iter_concepts,
     mine_concepts,
     no_concepts,
+    with_own_columns,
     with_rows,
 )
 from fca_pandas.plotting import latex
@@ -1284,7 +1285,8 @@ class ContextAccessor(TableAccessor[OwnTable]):
         Returns
         -------
         DataFrame
-            The concept frame of the longer table.
+            The concept frame of the longer table, numbered anew. Your own columns stay with their
+            intents, and are missing for new concepts. Measures such as `stability` are dropped.
 
         See Also
         --------
@@ -1307,9 +1309,8 @@ class ContextAccessor(TableAccessor[OwnTable]):
         new = with_rows(old, rows, fixed_columns=is_frame, ignore_index=ignore_index)
         new = new.under(old.logic, chain)
         least = least_count(new.n, min_support, min_count)
-        if given is None:
-            return mine_concepts(new, least)
-        return add_objects(concepts, old, new, least)
+        updated = add_objects(concepts, old, new, least) if given else mine_concepts(new, least)
+        return with_own_columns(updated, concepts)
 
     def stability(
         self, concepts: FrameLike, method: Literal["exact", "log", "delta"] = "exact"
@@ -1363,11 +1364,11 @@ class ContextAccessor(TableAccessor[OwnTable]):
             )
             measures.check_closed(concepts, deltas > 0)
             return pd.Series(deltas, concepts.index, name="delta")
-        intents, extents = measures.survey_concepts(context, concepts, "stability")
+        intents, counts = measures.counted_intents(context, concepts, "stability")
         if method == "log":
-            logs = measures.log_stability(context, intents, extents.counts)
+            logs = measures.log_stability(context, intents, counts)
             return pd.Series(logs, concepts.index, name="log_stability")
-        shares = measures.robustness(context, intents, extents.counts, 0.5)
+        shares = measures.robustness(context, intents, counts, 0.5)
         return pd.Series(shares, concepts.index, name="stability")
 
     def robustness(self, concepts: FrameLike, alpha: float) -> pd.Series:
@@ -1404,8 +1405,8 @@ class ContextAccessor(TableAccessor[OwnTable]):
         """
         alpha = check_share("alpha", alpha)
         context, concepts = context_of(self), as_pandas(concepts)
-        intents, extents = measures.survey_concepts(context, concepts, "robustness")
-        chances = measures.robustness(context, intents, extents.counts, alpha)
+        intents, counts = measures.counted_intents(context, concepts, "robustness")
+        chances = measures.robustness(context, intents, counts, alpha)
         return pd.Series(chances, concepts.index, name="robustness")
 
     def probability(self, concepts: FrameLike) -> pd.Series:
@@ -1440,7 +1441,7 @@ class ContextAccessor(TableAccessor[OwnTable]):
         [0.886, 0.951, 0.63, 0.775]
         """
         context, concepts = context_of(self), as_pandas(concepts)
-        intents, _ = measures.survey_concepts(context, concepts, "probability")
+        intents, _ = measures.counted_intents(context, concepts, "probability")
         return pd.Series(measures.probability(context, intents), concepts.index, name="probability")
 
     def separation(
@@ -1481,11 +1482,11 @@ class ContextAccessor(TableAccessor[OwnTable]):
         """
         check_choice("method", method, ("share", "objects"))
         context, concepts = context_of(self), as_pandas(concepts)
-        intents, extents = measures.survey_concepts(context, concepts, "separation")
+        intents, counts = measures.counted_intents(context, concepts, "separation")
         if method == "objects":
-            counts = measures.own_objects(context, intents)
-            return pd.Series(counts, concepts.index, name="separation")
-        shares = measures.separation(context, intents, extents)
+            own = measures.own_objects(context, intents)
+            return pd.Series(own, concepts.index, name="separation")
+        shares = measures.separation(context, intents, counts)
         return pd.Series(shares, concepts.index, name="separation")
 
     @overload

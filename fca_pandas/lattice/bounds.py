@@ -7,20 +7,14 @@ Concepts are named by their row numbers in an `Order`.
 import numpy as np
 import pandas as pd
 
+from fca_pandas.arrays.labels import mention
 from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._jit import Flags, Ints
-from fca_pandas.core._sets import Sets, offsets_of
+from fca_pandas.core._sets import Sets, ranges
 from fca_pandas.lattice.order import Order
 from fca_pandas.runtime.parallel import FEWER_ROWS, check_batch, derive, in_batches
 
-NONE = -1
-
-
-class NoBoundError(Exception):
-    """Some rows have no supremum, or no infimum."""
-
-    def __init__(self, bound: str, rows: Ints) -> None:
-        self.bound, self.rows = bound, rows
+_NONE = -1
 
 
 def supremum(order: Order, rows: Ints) -> int:
@@ -28,7 +22,7 @@ def supremum(order: Order, rows: Ints) -> int:
     shared = order.sets.take(rows).frequencies(order.width) == len(rows)
     bounds = np.flatnonzero(order.inside(np.flatnonzero(shared)))
     if (least := order.part(bounds).bottom()) is None:
-        raise NoBoundError("supremum", rows)
+        raise _no_bound(order, "supremum", rows)
     return int(bounds[least])
 
 
@@ -37,26 +31,35 @@ def infimum(order: Order, rows: Ints) -> int:
     any_has = order.sets.take(rows).frequencies(order.width)
     bounds = np.flatnonzero(order.including(np.flatnonzero(any_has)))
     if (greatest := order.part(bounds).top()) is None:
-        raise NoBoundError("infimum", rows)
+        raise _no_bound(order, "infimum", rows)
     return int(bounds[greatest])
 
 
-def joins(order: Order, left: Ints, right: Ints) -> Ints:
-    """Return the supremum of each pair of rows, or `NONE`."""
+def _no_bound(order: Order, bound: str, rows: Ints) -> ValueError:
+    """Make the error for rows that have no supremum, or no infimum."""
+    labels = mention(order.labels[rows]) or "of an empty selection"
+    return ValueError(
+        f"The rows {labels} have no {bound} in this frame. "
+        "Use the whole lattice, mined without a threshold and not filtered."
+    )
+
+
+def _joins(order: Order, left: Ints, right: Ints) -> Ints:
+    """Return the supremum of each pair of rows, or `_NONE`."""
     shared = algebra.intersection(*_pairs(order, left, right))
     rows = order.table.find(shared)
-    if len(absent := np.flatnonzero(rows == NONE)):
+    if len(absent := np.flatnonzero(rows == _NONE)):
         bounds = order.just_above(shared, absent)
         single = bounds.lengths == 1
         rows[absent[single]] = bounds.codes[bounds.offsets[:-1][single]]
     return rows
 
 
-def meets(order: Order, left: Ints, right: Ints) -> Ints:
-    """Return the infimum of each pair of rows, or `NONE`."""
+def _meets(order: Order, left: Ints, right: Ints) -> Ints:
+    """Return the infimum of each pair of rows, or `_NONE`."""
     united = algebra.union(*_pairs(order, left, right))
     rows = order.table.find(united)
-    if len(absent := np.flatnonzero(rows == NONE)):
+    if len(absent := np.flatnonzero(rows == _NONE)):
         rows[absent] = _least_supersets(order, united.take(absent))
     return rows
 
@@ -68,17 +71,17 @@ def _pairs(order: Order, left: Ints, right: Ints) -> tuple[Sets, Sets]:
 
 
 def _least_supersets(order: Order, sets: Sets) -> Ints:
-    """Return for each set the row of the least intent that includes it, or `NONE`.
+    """Return for each set the row of the least intent that includes it, or `_NONE`.
 
     Only the shortest superset can be the least. It is, if it has as many supersets as the set has.
     """
     supersets = derive(order.holders, sets)
-    rows, some = np.full(sets.n, NONE), supersets.lengths > 0
+    rows, some = np.full(sets.n, _NONE), supersets.lengths > 0
     # A key sorts by length, and has the row number as its remainder.
     keys = order.sets.lengths_at(supersets.codes.astype(np.int64)) * order.n + supersets.codes
     shortest = np.minimum.reduceat(keys, supersets.offsets[:-1][some]) % order.n
     least = order.holders.measure(order.sets.take(shortest)) == supersets.lengths[some]
-    rows[some] = np.where(least, shortest, NONE)
+    rows[some] = np.where(least, shortest, _NONE)
     return rows
 
 
@@ -105,9 +108,9 @@ def _suprema_of_siblings(order: Order, held: Ints, upper: Sets, fresh: Flags) ->
     is_new = fresh[owners] | fresh[upper.codes]
 
     def work(start: int, stop: int) -> None:
-        pairs = siblings(upper, owners, np.arange(start, stop))
+        pairs = _siblings(upper, owners, np.arange(start, stop))
         left, right = held[upper.codes[pairs[:, is_new[pairs].any(axis=0)]]]
-        found[_existing("supremum", joins(order, left, right), left, right)] = True
+        found[_existing(order, "supremum", left, right)] = True
 
     in_batches(work, len(owners), "covers")
     return found
@@ -125,27 +128,28 @@ def _new_infima(order: Order, held: Ints, part: Order, others: Ints) -> Ints:
 
     def work(start: int, stop: int) -> Ints:
         left, right = held[np.array(np.divmod(pairs[start:stop], part.n))]
-        return _existing("infimum", meets(order, left, right), left, right)
+        return _existing(order, "infimum", left, right)
 
     return np.concatenate(in_batches(work, len(pairs), "pairs"))
 
 
-def _existing(bound: str, rows: Ints, left: Ints, right: Ints) -> Ints:
+def _existing(order: Order, bound: str, left: Ints, right: Ints) -> Ints:
     """Return the bounds of some pairs, or raise for the first pair that has none."""
-    if len(absent := np.flatnonzero(rows == NONE)):
-        raise NoBoundError(bound, np.array([left[absent[0]], right[absent[0]]]))
+    rows = _joins(order, left, right) if bound == "supremum" else _meets(order, left, right)
+    if len(absent := np.flatnonzero(rows == _NONE)):
+        raise _no_bound(order, bound, np.array([left[absent[0]], right[absent[0]]]))
     return rows
 
 
-def siblings(neighbors: Sets, owners: Ints, edges: Ints) -> Ints:
+def _siblings(neighbors: Sets, owners: Ints, edges: Ints) -> Ints:
     """Pair each of the `edges` with each later edge of the same concept.
 
     Edges are positions in `neighbors.codes`. The result has two rows, and a column for each pair.
     """
     partners = neighbors.offsets[owners[edges] + 1] - edges - 1
     check_batch(32 * int(partners.sum()), "The pairs of neighbours of a concept", FEWER_ROWS)
-    shifts = np.repeat(edges + 1 - offsets_of(partners)[:-1], partners)
-    return np.stack([np.repeat(edges, partners), shifts + np.arange(len(shifts))])
+    earlier, later = ranges(edges + 1, partners)
+    return np.stack([edges[earlier], later])
 
 
 def is_modular(order: Order) -> bool:
@@ -199,9 +203,9 @@ def _is_modular(order: Order, heights: Ints) -> bool:
     def test(start: int, stop: int) -> None:
         nonlocal holds
         if holds:
-            left, right = upper.codes[siblings(upper, owners, edges[start:stop])].astype(np.int64)
-            found = joins(order, left, right)
-            if (found == NONE).any() or (heights[found] != heights[left] + 1).any():
+            left, right = upper.codes[_siblings(upper, owners, edges[start:stop])].astype(np.int64)
+            found = _joins(order, left, right)
+            if (found == _NONE).any() or (heights[found] != heights[left] + 1).any():
                 holds = False
 
     in_batches(test, len(edges), "covers")

@@ -1,8 +1,4 @@
-"""Concept frames: mining them, updating them for new rows, and finding the concepts in them.
-
-A new row makes or changes only concepts whose intent it includes, and those are the concepts of
-the table cut down to the row's attributes. So these few are mined, and the rest are copied.
-"""
+"""Concept frames: mining them, finding the concepts that a user names in them, and adding rows."""
 
 from __future__ import annotations
 
@@ -12,12 +8,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import take
 from pandas.api.types import is_bool, is_bool_dtype, is_list_like
 
-from fca_pandas.arrays import labels, set_keys
+from fca_pandas.arrays import set_keys
+from fca_pandas.arrays.compat import arrays_of, frame_of
 from fca_pandas.arrays.degree_text import merge_levels
-from fca_pandas.arrays.inputs import ConceptLike, SetsLike, Table
-from fca_pandas.arrays.labels import as_universe, mention, positions
+from fca_pandas.arrays.inputs import ConceptLike, SetsLike, Table, as_pandas
+from fca_pandas.arrays.labels import as_universe, extend, mention, positions
 from fca_pandas.arrays.set_array import Pending, SetArray, align
 from fca_pandas.arrays.set_cells import check_agreement, holds_sets
 from fca_pandas.context.cells import as_context, check_unique
@@ -26,34 +24,37 @@ from fca_pandas.context.levels import binary_context, decoder
 from fca_pandas.core._jit import Ints
 from fca_pandas.core._sets import Sets
 from fca_pandas.frames.consistency import misfits
-from fca_pandas.frames.schema import measure, set_column
+from fca_pandas.frames.schema import holds_numbers, measure, set_column
 from fca_pandas.lattice._incremental import MAX_ROWS, Counted, replace_subsets
 from fca_pandas.runtime.limits import check_memory
-from fca_pandas.search.buffers import Collector, Found
+from fca_pandas.search.buffers import Found, joined
 from fca_pandas.search.plan import Plan
 
-ADVICE = "Set a higher min_support, use count_concepts() or iter_concepts()"
+_ADVICE = "Set a higher min_support, use count_concepts() or iter_concepts()"
+# What mining costs, measured in crosses of the table.
+_COST_OF_A_RUN = 50_000
+_COST_OF_A_CONCEPT = 3
+# The names that our own results give to the columns of a concept frame, and to its measures.
+_MINED = ("extent", "intent", "count", "support")
+_MEASURES = (
+    *("stability", "log_stability", "delta", "robustness"),
+    *("probability", "separation", "covered"),
+)
 
 
 def mine_concepts(context: Context, min_count: int) -> pd.DataFrame:
     """Return the frame of all concepts that have at least `min_count` objects."""
-    return concept_frame(context, *mine_intents(context, min_count))
+    return concept_frame(context, *_mine_intents(context, min_count))
 
 
-def mine_intents(context: Context, min_count: int) -> tuple[Sets, Ints]:
+def _mine_intents(context: Context, min_count: int) -> tuple[Sets, Ints]:
     """Return the frequent intents and their counts, most frequent first.
 
     Among equal counts, subsets come before their supersets.
     """
-    (sets,), counts = collected(context, min_count).most_frequent_first(1)
+    collector = Plan.of(context, min_count).collect("concepts", _ADVICE)
+    (sets,), counts = collector.most_frequent_first(1)
     return sets, counts
-
-
-def collected(
-    context: Context, min_count: int, limit: float = math.inf, advice: str = ADVICE
-) -> Collector:
-    """Collect the frequent intents in any order, and stop once there are more than `limit`."""
-    return Plan.of(context, min_count).collect("concepts", advice, limit=limit)
 
 
 def count_concepts(context: Context, min_count: int) -> int:
@@ -70,6 +71,11 @@ def concept_frame(context: Context, intents: Sets, counts: Ints | None = None) -
         "support": supports(counts, context.n),
     }
     return pd.DataFrame(columns, copy=False)
+
+
+def no_concepts(context: Context) -> pd.DataFrame:
+    """Return a frame without rows that has the columns and dtypes of the table's concepts."""
+    return concept_frame(context, Sets.empty())
 
 
 def iter_concepts(context: Context, min_count: int, batch_size: int) -> Iterator[pd.DataFrame]:
@@ -89,8 +95,7 @@ def iter_concepts(context: Context, min_count: int, batch_size: int) -> Iterator
     while waiting() or not pool.finished:
         if waiting() < batch_size:
             pool.run(collect)
-        intents = Sets.concat([chunk.families[0] for chunk in chunks])
-        counts = np.concatenate([np.empty(0, np.int64), *(chunk.counts for chunk in chunks)])
+        intents, counts = joined(chunks)
         ready = intents.n if pool.finished else intents.n - intents.n % batch_size
         chunks[:] = [Found((), (intents.slice(ready, intents.n),), counts[ready:])]
         for first in range(0, ready, batch_size):
@@ -98,6 +103,9 @@ def iter_concepts(context: Context, min_count: int, batch_size: int) -> Iterator
             batch = concept_frame(context, intents.slice(first, stop), counts[first:stop].copy())
             yield batch.set_axis(pd.RangeIndex(start + first, start + stop))
         start += ready
+
+
+# Naming concepts
 
 
 def is_row(value: object) -> bool:
@@ -120,6 +128,7 @@ def rows_of(frame: pd.DataFrame, concepts: Any) -> Ints:
 
     Rows go by their intents: they may come from another frame, whose labels mean other concepts.
     """
+    concepts = as_pandas(concepts)
     if isinstance(concepts, pd.DataFrame):
         return _with_intents(frame, set_column(concepts, "intent"))
     if names_one(concepts):
@@ -172,22 +181,45 @@ def _with_intents(frame: pd.DataFrame, intents: SetArray) -> Ints:
     return rows
 
 
-def no_concepts(context: Context) -> pd.DataFrame:
-    """Return a frame without rows that has the columns and dtypes of the table's concepts."""
-    return concept_frame(context, Sets.empty())
+# Adding rows
 
 
-# What mining costs, measured in crosses of the table.
-_COST_OF_A_RUN = 50_000
-_COST_OF_A_CONCEPT = 3
+def with_rows(old: Context, rows: Table, *, fixed_columns: bool, ignore_index: bool) -> Context:
+    """Return the table with the user's rows below it: a frame, baskets, or one row of a frame.
+
+    With `fixed_columns`, the rows may bring no new attribute, and a frame must have all old ones.
+    """
+    if isinstance(rows, pd.Series) and len(rows) and not holds_sets(rows):
+        rows = rows.to_frame().T
+    added = as_context(rows)
+    known, given = old.intent_dtype.universe, added.intent_dtype.universe
+    if fixed_columns:
+        unknown = given[positions(known, given) < 0]
+        if len(unknown):
+            raise KeyError(f"The table has no column {mention(unknown)}. Add it there first.")
+        if isinstance(rows, pd.DataFrame) and len(given) < len(known):
+            lacking = known[positions(given, known) < 0]
+            raise ValueError(
+                f"The new rows lack the column {mention(lacking)}. "
+                "If that means absent, use rows.reindex(columns=df.columns, fill_value=False)."
+            )
+    objects = old.objects.append(added.objects)
+    if ignore_index:
+        objects = pd.RangeIndex(len(objects))
+    elif not objects.is_unique:
+        raise ValueError(
+            f"The table already has the row {mention(objects[objects.duplicated()])}. "
+            "Call this on the table without the new rows, or pass ignore_index=True."
+        )
+    return _stack(old, added, objects)
 
 
-def stack(old: Context, added: Context, objects: pd.Index) -> Context:
+def _stack(old: Context, added: Context, objects: pd.Index) -> Context:
     """Return one table below another, with the attributes and the degrees of both."""
     check_agreement(added.levels, old.levels)
     known, given = old.intent_dtype.universe, added.intent_dtype.universe
-    attributes, chain = labels.extend(known, given), old.chain | added.chain
-    rows = added.rows.recode(labels.positions(attributes, given))
+    attributes, chain = extend(known, given), old.chain | added.chain
+    rows = added.rows.recode(positions(attributes, given))
     return Context(
         objects,
         attributes,
@@ -198,11 +230,33 @@ def stack(old: Context, added: Context, objects: pd.Index) -> Context:
     )
 
 
+def with_own_columns(updated: pd.DataFrame, concepts: pd.DataFrame) -> pd.DataFrame:
+    """Give the updated concepts the user's own columns, from the old rows with the same intents.
+
+    They are missing for a new concept. Our measures are left out, since new rows make them stale.
+    """
+    stale = [name for name in _MEASURES if holds_numbers(concepts, name)]
+    own = concepts.loc[:, ~concepts.columns.isin([*_MINED, *stale])]
+    if own.columns.empty:
+        return updated
+    held, wanted = align(set_column(concepts, "intent"), set_column(updated, "intent"))
+    rows = set_keys.find(wanted.sets, held.sets)
+    columns = []
+    for array in arrays_of(own):
+        if isinstance(array, np.ndarray) and array.dtype.kind in "biu" and (rows < 0).any():
+            array = pd.array(array)  # NaN would turn integers into floats, and round large ones
+        columns.append(take(array, rows, allow_fill=True))
+    return pd.concat([updated, frame_of(columns, updated.index, own.columns)], axis=1)
+
+
 def add_objects(concepts: pd.DataFrame, old: Context, new: Context, min_count: int) -> pd.DataFrame:
     """Return the concepts of `new`, which is `old` with more rows.
 
     The caller vouches that `concepts` holds every concept of `old` with at least `min_count`
     objects. Where an update cannot be made or would be slower, `new` is mined instead.
+
+    A new row makes or changes only concepts whose intent it includes, and those are the concepts of
+    the table cut down to the row's attributes. So these few are mined, and the rest are copied.
     """
     held = _frequent(concepts, old, min_count)
     if new.intent_dtype != old.intent_dtype:
@@ -213,7 +267,7 @@ def add_objects(concepts: pd.DataFrame, old: Context, new: Context, min_count: i
     touched, counts = _intents_within(binary, rows, min_count)
     changes = Counted(decoder(new)(touched), counts)
     n = held.sets.n + touched.n
-    check_memory(held.sets.nbytes + touched.nbytes + 16 * n, f"{n:,} concepts", ADVICE)
+    check_memory(held.sets.nbytes + touched.nbytes + 16 * n, f"{n:,} concepts", _ADVICE)
     updated = replace_subsets(held, rows, changes, len(new.attributes), new.chain.steps)
     return concept_frame(new, *updated)
 
@@ -241,8 +295,7 @@ def _new_rows(old: Context, new: Context) -> Sets:
     added = Context(
         pd.RangeIndex(rows.n), new.attributes, rows=rows, chain=new.chain, logic=new.logic
     )
-    rows = binary_context(added).rows
-    return set_keys.unique(rows)
+    return set_keys.unique(binary_context(added).rows)
 
 
 def _is_worth_updating(binary: Context, rows: Sets, held: Counted) -> bool:
@@ -254,49 +307,16 @@ def _is_worth_updating(binary: Context, rows: Sets, held: Counted) -> bool:
 
 def _intents_within(binary: Context, rows: Sets, min_count: int) -> tuple[Sets, Ints]:
     """Return the frequent intents that one of the rows includes, in the order of mining."""
-    families, counts = [], [np.empty(0, np.int64)]
+    chunks = []
     for i in range(rows.n):
         row = rows.slice(i, i + 1).codes
         columns = binary.columns.take(row)
         part = Context(binary.objects, pd.Index(row), columns=columns, weights=binary.weights)
-        intents, found = mine_intents(part, min_count)
-        families.append(intents._replace(codes=row[intents.codes]))
-        counts.append(found)
-    intents, found = Sets.concat(families), np.concatenate(counts)
+        intents, found = _mine_intents(part, min_count)
+        chunks.append(Found((), (intents._replace(codes=row[intents.codes]),), found))
+    intents, found = joined(chunks)
     if rows.n == 1:
         return intents, found
     kept = set_keys.classes(intents)[0]
     kept = kept[np.lexsort((intents.lengths[kept], -found[kept]))]
     return intents.take(kept), found[kept]
-
-
-def with_rows(old: Context, rows: Table, *, fixed_columns: bool, ignore_index: bool) -> Context:
-    """Return the table with the user's rows below it: a frame, baskets, or one row of a frame.
-
-    With `fixed_columns`, the rows may bring no new attribute, and a frame must have all old ones.
-    """
-    if isinstance(rows, pd.Series) and len(rows) and not holds_sets(rows):
-        rows = rows.to_frame().T
-    added = as_context(rows)
-    known, given = old.intent_dtype.universe, added.intent_dtype.universe
-    if fixed_columns:
-        unknown = given[labels.positions(known, given) < 0]
-        if len(unknown):
-            raise KeyError(
-                f"The table has no column {labels.mention(unknown)}. Add it there first."
-            )
-        if isinstance(rows, pd.DataFrame) and len(given) < len(known):
-            lacking = known[labels.positions(given, known) < 0]
-            raise ValueError(
-                f"The new rows lack the column {labels.mention(lacking)}. "
-                "If that means absent, use rows.reindex(columns=df.columns, fill_value=False)."
-            )
-    objects = old.objects.append(added.objects)
-    if ignore_index:
-        objects = pd.RangeIndex(len(objects))
-    elif not objects.is_unique:
-        raise ValueError(
-            f"The table already has the row {labels.mention(objects[objects.duplicated()])}. "
-            "Call this on the table without the new rows, or pass ignore_index=True."
-        )
-    return stack(old, added, objects)

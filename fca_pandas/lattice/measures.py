@@ -1,16 +1,15 @@
-"""The measures of concepts: probability, separation, similarity, stability and robustness.
+"""The measures of concepts: probability, separation, stability, robustness and similarity.
 
-The first two follow Klimushkin, Obiedkov and Roth (2010), and are defined for binary tables.
-Similarity follows Alqadah and Bhatnagar (2011).
+Probability and separation follow Klimushkin, Obiedkov and Roth (2010), and similarity follows
+Alqadah and Bhatnagar (2011). All but similarity are defined for binary tables only.
 
 Robustness keeps each row with the chance alpha, and stability is robustness at alpha = 1/2. Both
-are sums over subconcepts (see `_stability`), which are mined here, so the result does not depend on
+are sums over subconcepts (see `Failures`), which are mined here, so the result does not depend on
 what else a user's frame holds. Subconcepts that are too small to matter are left out; see `_reach`.
 """
 
 import math
-from collections.abc import Callable
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -32,108 +31,17 @@ from fca_pandas.lattice._measures import (
     largest_refinements,
     sum_up,
 )
-from fca_pandas.lattice.concepts import collected
 from fca_pandas.lattice.order import Order
 from fca_pandas.runtime.limits import check_memory
-from fca_pandas.runtime.parallel import check_sets, in_batches
-from fca_pandas.runtime.progress import Progress
-
-
-class Survey(NamedTuple):
-    """What one pass over the extents tells about sets of attributes."""
-
-    counts: Ints  # the objects in each extent
-    are_closed: Flags
-
-
-def survey(context: Context, sets: Sets) -> Survey:
-    """Count the extent of each set of attributes in a binary table, without listing any."""
-    columns, rows = InvertedIndex.of(context.columns, len(context.objects)), context.rows
-
-    def work(start: int, stop: int) -> tuple[Ints, Flags]:
-        return count_and_check(columns, rows, sets.slice(start, stop))
-
-    counts, are_closed = zip(*in_batches(work, sets.n, "concepts"), strict=True)
-    return Survey(np.concatenate(counts), np.concatenate(are_closed))
-
-
-def probability(context: Context, intents: Sets) -> Floats:
-    """Return the chance that each intent is closed in a table with independent columns."""
-    table = RandomTable.of(context.columns.lengths, context.n)
-
-    def work(start: int, stop: int) -> Floats:
-        return table.probabilities(intents.slice(start, stop))
-
-    return np.concatenate(in_batches(work, intents.n, "concepts"))
-
-
-def separation(context: Context, intents: Sets, extents: Survey) -> Floats:
-    """Return each concept's share of the crosses in its rows and columns."""
-    columns, row_lengths = InvertedIndex.of(context.columns, context.rows.n), context.rows.lengths
-
-    def work(start: int, stop: int) -> Ints:
-        # The sizes of the extents are known, which saves half the work of deriving them.
-        check_sets(extents.counts[start:stop], graded=False)
-        objects = Sets.allocate(extents.counts[start:stop])
-        columns.measure(intents.slice(start, stop), into=objects)
-        return weigh(objects, row_lengths)
-
-    in_rows = np.concatenate(in_batches(work, intents.n, "concepts"))
-    area = extents.counts * intents.lengths
-    touched = in_rows + weigh(intents, context.columns.lengths) - area
-    return np.divide(area, touched, out=np.full(intents.n, np.nan), where=touched > 0)
-
-
-def own_objects(context: Context, intents: Sets) -> Ints:
-    """Count each concept's objects that are in no subconcept: those whose row is its intent."""
-    firsts, classes = set_keys.classes(context.rows)
-    found = set_keys.find(intents, context.rows.take(firsts))
-    return np.append(np.bincount(classes), 0)[found]  # An intent that is no row is found at -1.
-
+from fca_pandas.runtime.parallel import check_sets, in_batches, per_set
+from fca_pandas.runtime.progress import Progress, tracked
+from fca_pandas.search.plan import Plan
 
 Method: TypeAlias = Literal["jaccard", "sorensen", "symmetric_difference"]
 
-
-def _jaccard(shared: Floats, both: Floats) -> Floats:
-    return shared / (both - shared)
-
-
-# From the size of the intersection and the sum of both sizes.
-FORMULAS: dict[Method, Callable[[Floats, Floats], Floats]] = {
-    "jaccard": _jaccard,
-    "sorensen": lambda shared, both: 2 * shared / both,
-    "symmetric_difference": _jaccard,  # 1 − |x △ y| / |x ∪ y| is |x ∩ y| / |x ∪ y|
-}
-
-
-def add_similarities(
-    column: SetArray, rows: Ints, method: Method, weight: float, totals: Floats
-) -> None:
-    """Add to `totals[k]` the weighted similarity of each set to the one at `rows[k]`."""
-    sizes, overlaps = column.sizes().astype(np.float64), _overlaps(column)
-
-    def work(start: int, stop: int) -> None:
-        for k in range(start, stop):
-            both = sizes + sizes[rows[k]]
-            with np.errstate(invalid="ignore"):
-                similarities = FORMULAS[method](overlaps(rows[k]), both)
-            totals[k] += weight * np.where(both > 0, similarities, 1)
-
-    in_batches(work, len(rows), "concepts")
-
-
-def _overlaps(column: SetArray) -> Callable[[int], Floats]:
-    """Return the function from a row to the size of its intersection with each set."""
-    pending = column.pending
-    if pending and not column.dtype.chain.graded:
-        operator, given = pending.operator, pending.arguments
-        return lambda row: operator.overlaps(given, given.slice(row, row + 1)).astype(np.float64)
-    sets = column.sets
-    return lambda row: (
-        SetArray(algebra.intersection(sets, sets.slice(row, row + 1)), column.dtype)
-        .sizes()
-        .astype(np.float64)
-    )
+_ADVICE = 'Exact stability needs the subconcepts too: use method="delta"'
+_PRECISION = 54  # bits: one more than a float has
+_CONCEPTS_PER_RUN = 2000  # about what can be mined and summed while another run is set up
 
 
 def binary_intents(context: Context, concepts: pd.DataFrame, measure: str) -> Sets:
@@ -147,12 +55,17 @@ def binary_intents(context: Context, concepts: pd.DataFrame, measure: str) -> Se
     return context.attribute_codes(intents)
 
 
-def survey_concepts(context: Context, concepts: pd.DataFrame, measure: str) -> tuple[Sets, Survey]:
-    """Return a frame's intents and the survey of their extents, if all are closed in the table."""
+def counted_intents(context: Context, concepts: pd.DataFrame, measure: str) -> tuple[Sets, Ints]:
+    """Return a frame's intents and the sizes of their extents, if all are closed in the table."""
     intents = binary_intents(context, concepts, measure)
-    extents = survey(context, intents)
-    check_closed(concepts, extents.are_closed)
-    return intents, extents
+    columns, rows = InvertedIndex.of(context.columns, len(context.objects)), context.rows
+
+    def work(start: int, stop: int) -> tuple[Ints, Flags]:
+        return count_and_check(columns, rows, intents.slice(start, stop))
+
+    counts, are_closed = zip(*in_batches(work, intents.n, "concepts"), strict=True)
+    check_closed(concepts, np.concatenate(are_closed))
+    return intents, np.concatenate(counts)
 
 
 def check_closed(concepts: pd.DataFrame, are_closed: Flags) -> None:
@@ -164,26 +77,40 @@ def check_closed(concepts: pd.DataFrame, are_closed: Flags) -> None:
         )
 
 
-def similarities(concepts: pd.DataFrame, rows: Ints, method: Method, weight: float) -> Floats:
-    """Return how alike each concept is to those at `rows`, with a column for each of these.
-
-    The extents count with `weight`, and the intents with the rest.
-    """
-    check_memory(
-        8 * len(rows) * len(concepts),
-        f"A matrix of {len(concepts):,} × {len(rows):,} similarities",
-        "Name the concepts to compare with",
-    )
-    totals = np.zeros((len(rows), len(concepts)))
-    for name, share in (("extent", weight), ("intent", 1 - weight)):
-        if share:
-            add_similarities(set_column(concepts, name), rows, method, share, totals)
-    return totals.T
+# Probability and separation
 
 
-_ADVICE = 'Exact stability needs the subconcepts too: use method="delta"'
-_PRECISION = 54  # bits: one more than a float has
-_CONCEPTS_PER_RUN = 2000  # about what can be mined and summed while another run is set up
+def probability(context: Context, intents: Sets) -> Floats:
+    """Return the chance that each intent is closed in a table with independent columns."""
+    table = RandomTable.of(context.columns.lengths, context.n)
+    return per_set(table.probabilities, intents, "concepts")
+
+
+def separation(context: Context, intents: Sets, counts: Ints) -> Floats:
+    """Return each concept's share of the crosses in its rows and columns."""
+    columns, row_lengths = InvertedIndex.of(context.columns, context.rows.n), context.rows.lengths
+
+    def work(start: int, stop: int) -> Ints:
+        # The sizes of the extents are known, which saves half the work of deriving them.
+        check_sets(counts[start:stop], graded=False)
+        objects = Sets.allocate(counts[start:stop])
+        columns.measure(intents.slice(start, stop), into=objects)
+        return weigh(objects, row_lengths)
+
+    in_rows = np.concatenate(in_batches(work, intents.n, "concepts"))
+    area = counts * intents.lengths
+    touched = in_rows + weigh(intents, context.columns.lengths) - area
+    return np.divide(area, touched, out=np.full(intents.n, np.nan), where=touched > 0)
+
+
+def own_objects(context: Context, intents: Sets) -> Ints:
+    """Count each concept's objects that are in no subconcept: those whose row is its intent."""
+    firsts, classes = set_keys.classes(context.rows)
+    found = set_keys.find(intents, context.rows.take(firsts))
+    return np.append(np.bincount(classes), 0)[found]  # An intent that is no row is found at -1.
+
+
+# Stability and robustness
 
 
 def robustness(context: Context, intents: Sets, counts: Ints, alpha: float) -> Floats:
@@ -212,13 +139,12 @@ def delta(context: Context, intents: Sets) -> Floats:
     derive, rows = context.extents.directly, context.rows
     columns = InvertedIndex.of(context.columns, rows.n)
 
-    def work(start: int, stop: int) -> Floats:
-        part = intents.slice(start, stop)
+    def work(part: Sets) -> Floats:
         extents = derive(part)
         kept = largest_refinements(part, extents, rows, columns)
         return np.where(kept < 0, np.inf, extents.lengths - kept)
 
-    return np.concatenate(in_batches(work, intents.n, "concepts"))
+    return per_set(work, intents, "concepts")
 
 
 def _reach(context: Context, alpha: float) -> int:
@@ -238,8 +164,8 @@ def _reach(context: Context, alpha: float) -> int:
        extent, so their terms differ only in sign. The signs of all sets add up to 0, so those of
        the other sets add up to between -s and s. That leaves at most 2 * s terms.
 
-    So with 2 ** t terms the error is below 2 ** t * q ** r, and r is chosen to make that at most 2
-    ** -`_PRECISION`.
+    So with 2 ** t terms the error is below 2 ** t * q ** r, and r is chosen to make that at most
+    `2 ** -_PRECISION`.
     """
     if alpha == 1:
         return 0
@@ -267,7 +193,7 @@ def _failures(context: Context, intents: Sets, floors: Ints, alpha: float) -> tu
         rows = context.rows.take(extents.directly(Sets.single(np.flatnonzero(shared))).codes)
         below = Context(pd.RangeIndex(rows.n), context.attributes, rows=rows)
         floor = int(floors[group].min())
-        mined = collected(below, floor, limit, _ADVICE)
+        mined = Plan.of(below, floor).collect("concepts", _ADVICE, limit=limit)
         if mined.rows > limit:
             return
         (sets,), counts = mined.most_frequent_first(1)
@@ -282,11 +208,9 @@ def _failures(context: Context, intents: Sets, floors: Ints, alpha: float) -> tu
     if intents.n > 1:
         settle(np.arange(intents.n), _CONCEPTS_PER_RUN * intents.n)
     still_open = np.flatnonzero(np.isnan(factors))
-    with Progress("concepts", len(still_open)) as progress:
-        for done, row in enumerate(still_open[np.argsort(intents.lengths[still_open])]):
-            if np.isnan(factors[row]):
-                settle(np.array([row]), math.inf)
-            progress.show(done)
+    for row in tracked(still_open[np.argsort(intents.lengths[still_open])], "concepts"):
+        if np.isnan(factors[row]):
+            settle(np.array([row]), math.inf)
     return factors, gaps
 
 
@@ -304,3 +228,49 @@ def _terms(order: Order, counts: Ints, alpha: float) -> Records:
         while row := sum_up(order.trie, search, order.sets, are_extents, failures, row):
             progress.show(order.n - row)
     return terms
+
+
+# Similarity
+
+
+def similarities(concepts: pd.DataFrame, rows: Ints, method: Method, weight: float) -> Floats:
+    """Return how alike each concept is to those at `rows`, with a column for each of these.
+
+    The extents count with `weight`, and the intents with the rest.
+    """
+    check_memory(
+        8 * len(rows) * len(concepts),
+        f"A matrix of {len(concepts):,} × {len(rows):,} similarities",
+        "Name the concepts to compare with",
+    )
+    totals = np.zeros((len(rows), len(concepts)))
+    for name, share in (("extent", weight), ("intent", 1 - weight)):
+        if share:
+            _add_similarities(set_column(concepts, name), rows, method, share, totals)
+    return totals.T
+
+
+def _add_similarities(
+    column: SetArray, rows: Ints, method: Method, weight: float, totals: Floats
+) -> None:
+    """Add to `totals[k]` the weighted similarity of each set to the one at `rows[k]`."""
+    sizes = column.sizes().astype(np.float64)
+
+    def work(start: int, stop: int) -> None:
+        for k in range(start, stop):
+            shared, both = _overlaps(column, rows[k]), sizes + sizes[rows[k]]
+            # Jaccard divides by the size of the union. So does the third method, which is the same:
+            # 1 − |x △ y| / |x ∪ y| is |x ∩ y| / |x ∪ y|. Sørensen divides by the mean size.
+            whole = both / 2 if method == "sorensen" else both - shared
+            totals[k] += weight * np.divide(shared, whole, out=np.ones(len(both)), where=both > 0)
+
+    in_batches(work, len(rows), "concepts")
+
+
+def _overlaps(column: SetArray, row: int) -> Floats | Ints:
+    """Return the size of each set's intersection with the one in this row."""
+    pending = column.pending
+    if pending and not column.dtype.chain.graded:
+        return pending.operator.overlaps(pending.arguments, pending.arguments.slice(row, row + 1))
+    shared = algebra.intersection(column.sets, column.sets.slice(row, row + 1))
+    return SetArray(shared, column.dtype).sizes()

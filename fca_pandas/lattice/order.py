@@ -1,7 +1,11 @@
-"""The order of intents, within a family or from the table: a smaller intent stands higher.
+"""The order of concepts, in which a smaller intent stands higher.
 
-Nothing here knows a table, or assumes that the family is a lattice. `Order` answers questions about
-neighbours and covers, and `reduced_labels` gives the labels of a line diagram.
+`Order` answers questions about neighbours and covers within a family of intents. It knows no table,
+and does not assume that the family is a lattice. The diagram of a concept frame is made from it:
+`cover_frame` gives the edges, and `reduced_labels` the labels.
+
+The last part goes the other way: `Navigator` and the functions after it find single concepts and
+their neighbours in the table, without a frame of all concepts.
 """
 
 from __future__ import annotations
@@ -21,7 +25,6 @@ from fca_pandas.context.levels import Levels, binary_context, decoder
 from fca_pandas.context.networks import check_edges
 from fca_pandas.context.transforms import irreducible
 from fca_pandas.core import _algebra as algebra
-from fca_pandas.core._algebra import remainders, to_levels
 from fca_pandas.core._garbage import collector_paused
 from fca_pandas.core._hash_index import HashIndex
 from fca_pandas.core._jit import Codes, Flags, Ints
@@ -32,7 +35,13 @@ from fca_pandas.frames.schema import set_column
 from fca_pandas.lattice.concepts import check_labels, concept_frame
 from fca_pandas.runtime.checks import require
 from fca_pandas.runtime.limits import Budget, check_memory
-from fca_pandas.runtime.parallel import check_batch, check_union, in_batches, sets_in_batches
+from fca_pandas.runtime.parallel import (
+    check_batch,
+    check_union,
+    in_batches,
+    per_set,
+    sets_in_batches,
+)
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -53,6 +62,7 @@ class Order:
 
     def __init__(self, sets: Sets, width: int) -> None:
         self.sets, self.width, self.n = sets, width, sets.n
+        self.labels = pd.RangeIndex(sets.n)  # what an error calls the rows
 
     @staticmethod
     def of(intents: SetArray) -> Order:
@@ -66,6 +76,7 @@ class Order:
         """Return the order of a user's frame, whose labels and intents must each be distinct."""
         index, order = concepts.index, Order.of(set_column(concepts, "intent"))
         check_labels(index)
+        order.labels = index
         firsts = order.table.firsts
         if len(repeats := np.flatnonzero(firsts != np.arange(order.n))):
             raise ValueError(
@@ -94,7 +105,7 @@ class Order:
     @functools.cached_property
     def dual(self) -> Order | None:
         """The same rows upside down, if that makes the sets much shorter and so the trie faster."""
-        extents = short_extents(self.sets, self.width)
+        extents = _short_extents(self.sets, self.width)
         return None if extents is None else Order(*extents)
 
     def part(self, rows: Ints) -> Order:
@@ -146,23 +157,14 @@ class Order:
 
     def highest(self) -> Flags:
         """Flag the concepts that have none above them."""
-
-        def work(start: int, stop: int) -> Ints:
-            return trie.count_subsets(self.sets.slice(start, stop), at_most=2)
-
-        trie = self.trie
-        return np.concatenate(in_batches(work, self.n, "concepts")) == 1
+        count_subsets = functools.partial(self.trie.count_subsets, at_most=2)
+        return per_set(count_subsets, self.sets, "concepts") == 1
 
     def lowest(self) -> Flags:
         """Flag the concepts that have none below them."""
         if self.n > _FEW and not self._has_rare_members():
             return self.lower.lengths == 0
-
-        def work(start: int, stop: int) -> Ints:
-            return holders.measure(self.sets.slice(start, stop))
-
-        holders = self.holders
-        return np.concatenate(in_batches(work, self.n, "concepts")) == 1
+        return per_set(self.holders.measure, self.sets, "concepts") == 1
 
     def _has_rare_members(self) -> bool:
         """Tell whether most sets have a member that leaves only a few others to compare with."""
@@ -217,7 +219,7 @@ def _without(rows: Flags, row: int) -> Ints:
     return np.flatnonzero(rows)
 
 
-def short_extents(sets: Sets, width: int) -> tuple[Sets, int] | None:
+def _short_extents(sets: Sets, width: int) -> tuple[Sets, int] | None:
     """Return short stand-ins for long intents, as a wide table has them, and their width.
 
     If every set is an intersection of a few *generators*, then the generators that include a set
@@ -251,6 +253,9 @@ def _typical_length(sets: Sets) -> float:
     lengths = sets.lengths
     longest = lengths.max(initial=0)
     return float((lengths @ lengths - longest**2) / max(lengths.sum() - longest, 1))
+
+
+# The diagram of a frame
 
 
 def reduced_labels(concepts: pd.DataFrame, order: Order) -> pd.DataFrame:
@@ -289,10 +294,7 @@ class _OwnMembers:
         return sets_in_batches(work, sets.n, "labels")
 
     def lengths(self, sets: Sets) -> Ints:
-        def work(start: int, stop: int) -> Ints:
-            return self.directly(sets.slice(start, stop)).lengths
-
-        return np.concatenate(in_batches(work, sets.n, "labels"))
+        return per_set(lambda part: self.directly(part).lengths, sets, "labels")
 
     def overlaps(self, sets: Sets, other: Sets) -> Ints:
         return algebra.intersection(self(sets), self.directly(other)).lengths
@@ -308,11 +310,11 @@ class _OwnMembers:
         pending = self._column.pending
         if pending is None:
             held = self._column.sets
-            return remainders(held.take(rows), held, groups, width)
+            return algebra.remainders(held.take(rows), held, groups, width)
         numbers, needed = pd.factorize(groups.codes)
         derive = pending.operator.directly
         own, others = (derive(pending.arguments.take(part)) for part in (rows, needed))
-        return remainders(own, others, Sets.of(groups.offsets, numbers), width)
+        return algebra.remainders(own, others, Sets.of(groups.offsets, numbers), width)
 
 
 def cover_frame(concepts: pd.DataFrame) -> pd.DataFrame:
@@ -331,6 +333,9 @@ def cover_graph(concepts: pd.DataFrame) -> nx.DiGraph:
         graph.add_nodes_from(zip(cells.index, cells.to_dict("records"), strict=True))
         graph.add_edges_from(zip(edges.upper, edges.lower, strict=True))
     return graph
+
+
+# Concepts and their neighbours, from the table
 
 
 class Navigator:
@@ -371,7 +376,7 @@ class Navigator:
 
         All three are those of the binary table.
         """
-        extent = self._extents.directly(to_levels(attributes, self.context.chain.steps))
+        extent = self._extents.directly(algebra.to_levels(attributes, self.context.chain.steps))
         parts = self._binary.rows.take(extent.codes).transpose(len(self._binary.attributes))
         return extent, Sets.single(np.flatnonzero(parts.lengths == len(extent.codes))), parts
 

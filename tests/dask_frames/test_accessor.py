@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from unittest import mock
 
 import dask
 import dask.dataframe as dd
@@ -81,6 +82,16 @@ def test_itemsets(kind, table, count, size):
     table = pd.concat([table, table.head(3)], ignore_index=True)
     options = {"min_count": count, "kind": kind, "max_len": size}
     assert_same_rows(spread(table).fca.itemsets(**options), table.fca.itemsets(**options))
+
+
+@pytest.mark.usefixtures("in_process")
+@pytest.mark.parametrize("max_len", [None, 2])
+@pytest.mark.parametrize(("shape", "is_checked"), [((40, 9, 0.5), False), ((12, 400, 0.2), True)])
+def test_maximal_sets_are_checked_only_if_picked_from_closed_ones(shape, is_checked, max_len):
+    table, options = random_table(*shape), {"min_count": 2, "kind": "maximal", "max_len": max_len}
+    with mock.patch.object(mining, "are_maximal", wraps=mining.are_maximal) as check:
+        assert_same_rows(spread(table).fca.itemsets(**options), table.fca.itemsets(**options))
+    assert check.called == is_checked
 
 
 @pytest.mark.usefixtures("in_process")

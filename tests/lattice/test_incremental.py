@@ -118,8 +118,37 @@ def test_forms_of_the_new_rows():
     ]:
         with without_mining():
             updated = old.fca.add_objects(before, rows, given="complete")
+        assert updated.pop("note").count() == 9
         assert_same(updated, planets.fca.concepts())
     assert len(before) == 9
+
+
+@pytest.mark.parametrize("given", [None, "complete"])
+@pytest.mark.parametrize("name", ["planets", "table1"])
+def test_own_columns_stay_with_their_intents(name, given):
+    table = fca.load_dataset(name)
+    old = table.iloc[:-1]
+    before = old.fca.concepts()
+    before["text"] = before.intent.astype(str)
+    before["key"] = 2**60 + np.arange(len(before))  # which a float would round
+    before["kind"] = pd.Categorical(["old"] * len(before))
+    updated = old.fca.add_objects(before.iloc[::-1], table.tail(1), given=given)
+    assert updated.columns.equals(before.columns)
+    assert_same(updated.iloc[:, :4], table.fca.concepts())
+    kept = updated.dropna(subset=["text", "key", "kind"], how="all").sort_values("key")
+    assert len(updated) > len(kept)
+    assert kept.intent.tolist() == before.intent.tolist()
+    assert kept.iloc[:, 4:].to_dict("list") == before.iloc[:, 4:].to_dict("list")
+    assert updated["kind"].dtype == before["kind"].dtype
+
+
+def test_measures_that_new_rows_make_stale_are_dropped():
+    planets = fca.load_dataset("planets")
+    old = planets.drop("Pluto")
+    before = old.fca.concepts()
+    before = before.join([old.fca.stability(before), old.fca.probability(before)])
+    updated = old.fca.add_objects(before.assign(delta="a river"), planets.tail(1))
+    assert updated.columns.tolist() == ["extent", "intent", "count", "support", "delta"]
 
 
 def test_baskets_may_bring_new_items():
