@@ -1,21 +1,23 @@
 """A raw table as one byte a cell, the number of its bin, and the conditions on those bins.
 
-A query is for `DataFrame.query`, which evaluates it. So names and values are written such that none
-of them can become code.
+The columns are read as `scale` reads them, and each gets one or more `_Binning`s. Every condition
+holds on a range of a column's bins, which is all that the search needs. A `Condition` has its label
+and its query too. Those cost more, so they are made only for the few conditions that are reported.
 
-The columns are read as `scale` reads them. Every condition holds on a range of a column's bins. Its
-label costs more than its bins, so it is made only for the few conditions that are reported.
+A query is for `DataFrame.query`, which evaluates it. So the last part of this file writes names and
+values such that none of them can become code.
 """
 
 import abc
-import dataclasses
 import keyword
 import math
 import numbers
 import re
 import tokenize
 import warnings
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -52,167 +54,35 @@ from fca_pandas.scaling.scale import (
 )
 from fca_pandas.subgroups._cubes import Bins
 
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Condition(abc.ABC):
-    """A test of the cells of one column."""
-
-    column: Hashable
-    label: str
-    query: str  # what follows the column's name in `DataFrame.query`
-
-    @abc.abstractmethod
-    def holds(self, cells: pd.Series) -> Flags:
-        """Tell which cells pass. They need not be those for which the condition was found."""
-
-    def expression(self, name: str) -> str:
-        """Return the condition for `DataFrame.query`, in which the column is called `name`."""
-        return name + self.query
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Threshold(Condition):
-    """The cell is above a point or, unless `above`, at most that point. A blank is neither."""
-
-    axis: Axis
-    point: float | np.generic
-    above: bool
-
-    def holds(self, cells: pd.Series) -> Flags:
-        points, missing = self.axis.read(cells)
-        return (points > self.point if self.above else points <= self.point) & ~missing
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Among(Condition):
-    """The cell is one of some values."""
-
-    values: pd.Index
-
-    def holds(self, cells: pd.Series) -> Flags:
-        return look_up(cells, self.values, None) >= 0
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Missing(Condition):
-    """The cell is missing, or is text of nothing but spaces."""
-
-    in_text: bool
-
-    def holds(self, cells: pd.Series) -> Flags:
-        return missing_cells(cells)
-
-    def expression(self, name: str) -> str:
-        if not self.in_text:
-            return name + self.query
-        return f'({name}{self.query} or {name}.astype("str").str.strip().eq(""))'
-
-
-# Writing queries
+_MOST_CUTS = 254  # with a bin for blanks, all fit into a byte
+_MOST_VALUES = 63  # in one binning; a cube grows with the product of three columns' bins
+_MOST_BUNDLE_BINS = 27
 
 # Before pandas 3, these end a name in backticks early, or hide its end.
 _UNQUOTABLE = "`'\"#\\" if BEFORE_PANDAS_3 else ""
 # pandas reads each line of a query as code of its own, even within backticks.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
 _CONSTANTS = ("inf", "Inf")  # a query reads these as numbers
+_BLANK_TEXT = ("(", ".isna() or ", '.astype("str").str.strip().eq(""))')  # as a `Condition.query`
 
 
-def expressions(descriptions: Sequence[Sequence[Condition]], columns: pd.Index) -> pd.Series:
-    """Write each description as a query on a table with these columns.
+class Condition(NamedTuple):
+    """A test of the cells of one column."""
 
-    pandas has no way to name a few columns, such as one with a line break in its name. The query
-    of a description that needs such a column is missing, and a warning says so.
-    """
-    used = dict.fromkeys(condition.column for each in descriptions for condition in each)
-    names = {column: name for column in used if (name := _name(column, columns))}
-    if unnamed := [column for column in used if column not in names]:
-        warnings.warn(
-            f"pandas' query cannot refer to the column {mention(unnamed)}, so each expression "
-            "that needs it is missing. Rename it to get them.",
-            stacklevel=5,
-        )
-    queries = [
-        " and ".join(condition.expression(names[condition.column]) for condition in each)
-        if all(condition.column in names for condition in each)
-        else None
-        for each in descriptions
-    ]
-    return pd.Series(queries, dtype="str")
+    column: Hashable
+    label: str
+    query: tuple[str, ...]  # the text for `DataFrame.query`, split where the column's name goes
+    holds: Callable[[pd.Series], Flags]  # which cells pass, in this table or in another
 
 
-def _name(column: Hashable, columns: pd.Index) -> str | None:
-    """Return what a query calls the column, or None if it cannot reach it."""
-    text = str(column)
-    if text in _CONSTANTS or _CONTROLS.search(text) or not set(text).isdisjoint(_UNQUOTABLE):
-        return None
-    if isinstance(column, str) and text.isascii() and text.isidentifier():
-        return f"`{text}`" if keyword.iskeyword(text) else text
-    quoted = "`" + text.replace("`", "``") + "`"
-    # pandas turns the name into an identifier, which may fail, or be that of another column.
-    positions = pd.DataFrame([np.arange(len(columns))], columns=columns)
-    try:
-        reached = positions.eval(quoted, engine="python", local_dict={}, global_dict={})
-    except (SyntaxError, NameError, ValueError, tokenize.TokenError):
-        return None
-    is_right = isinstance(reached, pd.Series) and reached.iloc[0] == columns.get_loc(column)
-    return quoted if is_right else None
+def _pass_threshold(axis: Axis, point: float | np.generic, above: bool, cells: pd.Series) -> Flags:
+    """Tell which cells are above a point or, unless `above`, at most that. A blank is neither."""
+    points, missing = axis.read(cells)
+    return (points > point if above else points <= point) & ~missing
 
 
-def comparison(cells: pd.Series, axis: Axis, operator: str, point: float | np.generic) -> str:
-    """Return what follows a column's name to compare it with a point on its axis."""
-    dtype = cells.dtype
-    is_native = isinstance(dtype, np.dtype | pd.DatetimeTZDtype) and dtype.kind != "O"
-    if isinstance(axis, Dates):
-        moment = axis.local(point)
-        bound = literal(axis.show(point) if axis.zone is None else str(moment))
-        conversion = _as_type("datetime64[ns]" if axis.zone is None else "datetime64[ns, UTC]")
-        conversion = ".dt.start_time" if isinstance(dtype, pd.PeriodDtype) else conversion
-    elif isinstance(axis, Durations):
-        bound, conversion = literal(str(pd.Timedelta(point))), _as_type("timedelta64[ns]")
-    else:
-        bound, conversion = literal(point), _as_type(str(narrow_float(dtype) or "float"))
-        is_native = is_native or dtype.kind in "iu" or dtype == pd.Float64Dtype()
-    return f"{'' if is_native else conversion} {operator} {bound}"
-
-
-def membership(cells: pd.Series, values: pd.Index) -> str:
-    """Return what follows a column's name to test whether a cell is one of these values."""
-    conversion, listed = "", list(values)
-    is_narrow = narrow_float(getattr(cells.dtype, "categories", cells).dtype) is not None
-    if is_narrow or not all(isinstance(x, str | bytes | int | float | np.bool_) for x in listed):
-        # Such values as intervals have no literal, so they are compared as text.
-        is_categorical = isinstance(cells.dtype, pd.CategoricalDtype)
-        distinct = pd.Series(cells.cat.categories if is_categorical else cells.unique())
-        chosen = distinct[look_up(distinct, values, None) >= 0]
-        conversion, listed = _as_type("object") + _as_type("str"), list(map(str, chosen))
-    if len(listed) == 1 and not conversion:
-        return f" == {literal(listed[0])}"
-    return f"{conversion}.isin([{', '.join(map(literal, listed))}])"
-
-
-def _as_type(dtype: str) -> str:
-    return f'.astype("{dtype}")'
-
-
-def literal(value: object) -> str:
-    """Write a number, a flag, bytes or a text. Whatever could end the text early is escaped."""
-    if isinstance(value, numbers.Real | np.bool_):
-        return str(value).removesuffix(".0")
-    if isinstance(value, bytes):
-        return 'b"' + "".join(f"\\x{code:02x}" for code in value) + '"'
-    return '"' + "".join(map(_escaped, str(value))) + '"'
-
-
-def _escaped(character: str) -> str:
-    if character.isprintable() and character not in '"`\\':
-        return character
-    code = ord(character)
-    return f"\\x{code:02x}" if code < 256 else f"\\U{code:08x}"
-
-
-_MOST_CUTS = 254  # with a bin for blanks, all fit into a byte
-_MOST_VALUES = 63  # in one binning; a cube grows with the product of three columns' bins
-_MOST_BUNDLE_BINS = 27
+def _are_among(values: pd.Index, cells: pd.Series) -> Flags:
+    return look_up(cells, values, None) >= 0
 
 
 def check_cuts(cuts: int) -> int:
@@ -221,7 +91,7 @@ def check_cuts(cuts: int) -> int:
     return int(cuts)
 
 
-class Binning(abc.ABC):
+class _Binning(abc.ABC):
     """The bins of a column, and the ranges of them that are conditions."""
 
     cells: pd.Series
@@ -234,11 +104,17 @@ class Binning(abc.ABC):
     def condition(self, low: int, high: int) -> Condition:
         """Return the condition that holds from the bin `low` to before the bin `high`."""
 
-    def _missing(self, in_text: bool) -> Missing:
-        return Missing(self.cells.name, f"{self.cells.name} is missing", ".isna()", in_text)
+    def _missing(self, in_text: bool) -> Condition:
+        """Return the condition that a cell is missing, or is text of nothing but spaces."""
+        query = _BLANK_TEXT if in_text else ("", ".isna()")
+        return Condition(self.cells.name, f"{self.cells.name} is missing", query, missing_cells)
+
+    def _among(self, label: str, values: pd.Index) -> Condition:
+        query = "", _membership(self.cells, values)
+        return Condition(self.cells.name, label, query, partial(_are_among, values))
 
 
-class Ordered(Binning):
+class _Ordered(_Binning):
     """The stretches between cuts, and then the blanks if there are any."""
 
     def __init__(self, cells: pd.Series, axis: Axis, cuts: int) -> None:
@@ -265,17 +141,15 @@ class Ordered(Binning):
         cells, axis, name, above = self.cells, self.axis, self.cells.name, low > 0
         if self.is_flag:
             values = pd.Index([above if infer_dtype(cells) == "boolean" else int(above)])
-            label = f"{name}" if above else f"not {name}"
-            return Among(name, label, membership(cells, values), values)
+            return self._among(f"{name}" if above else f"not {name}", values)
         cut = (low if above else high) - 1
         point = as_printed(axis.roundest(self.below[cut], self.above[cut]))
         operator = ">" if above else "<="
         label = f"{name}{operator}{axis.show(point)}"
         if isinstance(axis, Categories):
-            values = axis.order[point + 1 :] if above else axis.order[: point + 1]
-            return Among(name, label, membership(cells, values), values)
-        query = comparison(cells, axis, operator, point)
-        return Threshold(name, label, query, axis, point, above)
+            return self._among(label, axis.order[point + 1 :] if above else axis.order[: point + 1])
+        query = "", _comparison(cells, axis, operator, point)
+        return Condition(name, label, query, partial(_pass_threshold, axis, point, above))
 
 
 def _is_flag(axis: Axis, present: Points, n_cuts: int) -> bool:
@@ -306,7 +180,7 @@ def _tops_of_groups(points: Points, groups: int) -> Points:
     return np.unique(np.minimum(np.concatenate(tops), second_highest))
 
 
-class Nominal(Binning):
+class _Nominal(_Binning):
     """A bin for each `chosen` code, and one for all others. Blanks have the code 0."""
 
     def __init__(
@@ -328,11 +202,10 @@ class Nominal(Binning):
         if code == 0:
             return self._missing(in_text=True)
         values = self.values[code - 1 : code]
-        label = f"{name}={show(values[0])}"
-        return Among(name, label, membership(self.cells, values), values)
+        return self._among(f"{name}={show(values[0])}", values)
 
 
-def _nominal(cells: pd.Series, min_count: int) -> list[Binning]:
+def _nominal(cells: pd.Series, min_count: int) -> list[_Binning]:
     """Bin the values that are frequent enough, in several binnings if they are many."""
     codes, values = factorize(cells)
     if (blank := is_blank(values)).any():
@@ -348,15 +221,15 @@ def _nominal(cells: pd.Series, min_count: int) -> list[Binning]:
         )
     useful = np.flatnonzero((counts >= min_count) & (counts < len(cells)))
     starts = range(0, len(useful), _MOST_VALUES)
-    return [Nominal(cells, codes, values, useful[i : i + _MOST_VALUES]) for i in starts]
+    return [_Nominal(cells, codes, values, useful[i : i + _MOST_VALUES]) for i in starts]
 
 
-def _binnings(cells: pd.Series, cuts: int, min_count: int) -> list[Binning]:
+def _binnings(cells: pd.Series, cuts: int, min_count: int) -> list[_Binning]:
     if holds_sets(cells) and cells.notna().any():
         raise TypeError("it holds sets. Make flags of their members with .fca.scale(), or drop it")
     if (axis := natural_axis(cells)) is None:
         return _nominal(cells, min_count)
-    binning = Ordered(cells, axis, cuts)
+    binning = _Ordered(cells, axis, cuts)
     return [binning] if binning.ranges else []
 
 
@@ -375,7 +248,7 @@ class BinnedTable:
         check_unique(frame.columns, "column")
         height, width = frame.shape
         check_memory(frame.size, f"The bins of {height:,} × {width:,} cells", "Take a sample")
-        self.binnings: list[Binning] = []
+        self.binnings: list[_Binning] = []
         next_columns = [1]
         cells = bytearray(height)  # it grows in place, so the bins are never held twice
         for name, column in frame.items():
@@ -405,9 +278,13 @@ class BinnedTable:
         """Return the column of `bins` that a condition tests."""
         return int(self.bins.offsets.searchsorted(number, "right")) - 1
 
-    def condition(self, number: int) -> Condition:
-        binning = self.binnings[self.column_of(number) - 1]
-        return binning.condition(self.bins.low[number], self.bins.high[number])
+    def conditions(self, descriptions: Iterable[tuple[int, ...]]) -> dict[int, Condition]:
+        """Return each condition that some descriptions have, by its number, in rising order."""
+        low, high = self.bins.low, self.bins.high
+        return {
+            number: self.binnings[self.column_of(number) - 1].condition(low[number], high[number])
+            for number in sorted(set().union(*descriptions))
+        }
 
     def extent(self, description: tuple[int, ...], cells: NDArray[np.uint8] | None = None) -> Flags:
         """Tell which rows meet all these conditions. `cells` may be those of only some rows."""
@@ -438,3 +315,99 @@ def _add_bundles(cells: bytearray, widths: list[int]) -> tuple[Ints, Ints]:
         cells += bundled.data
         widths.append(stride)
     return bundles, strides
+
+
+# Writing queries
+
+
+def expressions(descriptions: Sequence[Sequence[Condition]], columns: pd.Index) -> pd.Series:
+    """Write each description as a query on a table with these columns.
+
+    pandas has no way to name a few columns, such as one with a line break in its name. The query
+    of a description that needs such a column is missing, and a warning says so.
+    """
+    used = dict.fromkeys(condition.column for each in descriptions for condition in each)
+    names = {column: name for column in used if (name := _name(column, columns))}
+    if unnamed := [column for column in used if column not in names]:
+        warnings.warn(
+            f"pandas' query cannot refer to the column {mention(unnamed)}, so each expression "
+            "that needs it is missing. Rename it to get them.",
+            stacklevel=5,
+        )
+    queries = [
+        " and ".join(names[condition.column].join(condition.query) for condition in each)
+        if all(condition.column in names for condition in each)
+        else None
+        for each in descriptions
+    ]
+    return pd.Series(queries, dtype="str")
+
+
+def _name(column: Hashable, columns: pd.Index) -> str | None:
+    """Return what a query calls the column, or None if it cannot reach it."""
+    text = str(column)
+    if text in _CONSTANTS or _CONTROLS.search(text) or not set(text).isdisjoint(_UNQUOTABLE):
+        return None
+    if isinstance(column, str) and text.isascii() and text.isidentifier():
+        return f"`{text}`" if keyword.iskeyword(text) else text
+    quoted = "`" + text.replace("`", "``") + "`"
+    # pandas turns the name into an identifier, which may fail, or be that of another column.
+    positions = pd.DataFrame([np.arange(len(columns))], columns=columns)
+    try:
+        reached = positions.eval(quoted, engine="python", local_dict={}, global_dict={})
+    except (SyntaxError, NameError, ValueError, tokenize.TokenError):
+        return None
+    is_right = isinstance(reached, pd.Series) and reached.iloc[0] == columns.get_loc(column)
+    return quoted if is_right else None
+
+
+def _comparison(cells: pd.Series, axis: Axis, operator: str, point: float | np.generic) -> str:
+    """Return what follows a column's name to compare it with a point on its axis."""
+    dtype = cells.dtype
+    is_native = isinstance(dtype, np.dtype | pd.DatetimeTZDtype) and dtype.kind != "O"
+    if isinstance(axis, Dates):
+        moment = axis.local(point)
+        bound = _literal(axis.show(point) if axis.zone is None else str(moment))
+        conversion = _as_type("datetime64[ns]" if axis.zone is None else "datetime64[ns, UTC]")
+        conversion = ".dt.start_time" if isinstance(dtype, pd.PeriodDtype) else conversion
+    elif isinstance(axis, Durations):
+        bound, conversion = _literal(str(pd.Timedelta(point))), _as_type("timedelta64[ns]")
+    else:
+        bound, conversion = _literal(point), _as_type(str(narrow_float(dtype) or "float"))
+        is_native = is_native or dtype.kind in "iu" or dtype == pd.Float64Dtype()
+    return f"{'' if is_native else conversion} {operator} {bound}"
+
+
+def _membership(cells: pd.Series, values: pd.Index) -> str:
+    """Return what follows a column's name to test whether a cell is one of these values."""
+    conversion, listed = "", list(values)
+    is_narrow = narrow_float(getattr(cells.dtype, "categories", cells).dtype) is not None
+    if is_narrow or not all(isinstance(x, str | bytes | int | float | np.bool_) for x in listed):
+        # Such values as intervals have no literal, so they are compared as text.
+        is_categorical = isinstance(cells.dtype, pd.CategoricalDtype)
+        distinct = pd.Series(cells.cat.categories if is_categorical else cells.unique())
+        chosen = distinct[look_up(distinct, values, None) >= 0]
+        conversion, listed = _as_type("object") + _as_type("str"), list(map(str, chosen))
+    if len(listed) == 1 and not conversion:
+        return f" == {_literal(listed[0])}"
+    return f"{conversion}.isin([{', '.join(map(_literal, listed))}])"
+
+
+def _as_type(dtype: str) -> str:
+    return f'.astype("{dtype}")'
+
+
+def _literal(value: object) -> str:
+    """Write a number, a flag, bytes or a text. Whatever could end the text early is escaped."""
+    if isinstance(value, numbers.Real | np.bool_):
+        return str(value).removesuffix(".0")
+    if isinstance(value, bytes):
+        return 'b"' + "".join(f"\\x{code:02x}" for code in value) + '"'
+    return '"' + "".join(map(_escaped, str(value))) + '"'
+
+
+def _escaped(character: str) -> str:
+    if character.isprintable() and character not in '"`\\':
+        return character
+    code = ord(character)
+    return f"\\x{code:02x}" if code < 256 else f"\\U{code:08x}"

@@ -1,12 +1,10 @@
 """A logistic model of a few boosted rules, as a scikit-learn classifier.
 
-M. Boley, S. Teshuva, P. Le Bodic and G. I. Webb, Better short than greedy: interpretable models
-through optimal rule boosting, SIAM International Conference on Data Mining, 2021.
-
 A class's score in a row is its intercept, plus the weights of its rules that hold there. The
-probabilities are the softmax of the scores. With the gradients and the second derivatives of the
-log-likelihood as the rows' gradients and weights, the score of a description in the search is about
-what a rule for it would add to the log-likelihood.
+probabilities are the softmax of the scores. `RuleClassifier` is the interface, and `_boost` below
+it finds the rules, after M. Boley, S. Teshuva, P. Le Bodic and G. I. Webb, "Better short than
+greedy: interpretable models through optimal rule boosting", SIAM International Conference on Data
+Mining, 2021.
 """
 
 from __future__ import annotations
@@ -29,7 +27,7 @@ from fca_pandas.scaling.scale import naming
 from fca_pandas.scaling.scaler import check_input_features, read_rows
 from fca_pandas.subgroups.binning import BinnedTable, check_cuts
 from fca_pandas.subgroups.discovery import Cells, describe, split_cells
-from fca_pandas.subgroups.search import Description, Search, goal
+from fca_pandas.subgroups.search import Description, Search, objective_of
 
 if not TYPE_CHECKING:
     require("sklearn", "sklearn")
@@ -38,6 +36,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+
+# These were chosen by cross-validation on five tables of 400 to 7,000 rows.
+_RIDGE = 2.0  # the penalty on a weight w is this times w² / 2
+_PRICE = 0.4  # of a further condition; a subgroup, which must hold up alone, pays at least 1
+
+_LEAST_WEIGHT = 0.005  # a rule with less would print as 0.00
 
 
 class RuleClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
@@ -131,12 +135,12 @@ class RuleClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         table = BinnedTable(frame, check_cuts(self.cuts), min_count=1)
         searches_a_rule = 2 if len(classes) == 2 else 2 * len(classes)
         search = Search(table, max_len, n_rules * searches_a_rule, "n_rules")
-        found, self._model = boost(search, labels, n_rules)
+        found, self._model = _boost(search, labels, n_rules)
 
         self.classes_, self._columns = classes, frame.columns
-        self._rules = [[table.condition(number) for number in each] for each in found]
+        self._rules, self._conditions = found, table.conditions(found)
         self.intercept_ = self._model.intercepts[1 if len(classes) == 2 else 0 :]
-        descriptions, expressions = describe(table, found, frame.columns)
+        descriptions, expressions = describe(found, self._conditions, frame.columns)
         self.rules_ = pd.DataFrame(
             {
                 "description": descriptions,
@@ -291,16 +295,16 @@ class RuleClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         return object_array(names)
 
     def _descriptions(self) -> list[str]:
-        return [" and ".join(condition.label for condition in rule) for rule in self._rules]
+        return [" and ".join(self._conditions[i].label for i in rule) for rule in self._rules]
 
     def _holds(self, X: FrameLike | ArrayLike) -> Flags:
         check_is_fitted(self)
         frame = read_rows(self, as_pandas(X), self._columns)
         holds = np.ones((len(self._rules), len(frame)), bool)
-        for inside, rule in zip(holds, self._rules, strict=True):
-            for condition in rule:
-                with naming(condition.column, "used"):
-                    inside &= condition.holds(frame[condition.column])
+        for number, condition in self._conditions.items():
+            with naming(condition.column, "used"):
+                passes = condition.holds(frame[condition.column])
+            holds[np.array([number in rule for rule in self._rules])] &= passes
         return holds.T
 
     def _scores(self, X: FrameLike | ArrayLike) -> Floats:
@@ -343,19 +347,15 @@ def _read_classes(frame: pd.DataFrame, y: ArrayLike) -> NDArray[np.generic]:
     return classes
 
 
-# These were chosen by cross-validation on five tables of 400 to 7,000 rows.
-_RIDGE = 2.0  # the penalty on a weight w is this times w² / 2
-_PRICE = 0.4  # of a further condition; a subgroup, which must hold up alone, pays at least 1
-
-_LEAST_WEIGHT = 0.005  # a rule with less would print as 0.00
+# Boosting
 
 
-class Rule(NamedTuple):
+class _Rule(NamedTuple):
     description: Description
     own_class: int
 
 
-class RuleModel(NamedTuple):
+class _RuleModel(NamedTuple):
     """The parameters of the model. The first class has the intercept 0."""
 
     intercepts: Floats
@@ -369,12 +369,12 @@ class RuleModel(NamedTuple):
         return holds @ by_class + self.intercepts
 
 
-def boost(search: Search, labels: Ints, n_rules: int) -> tuple[list[Description], RuleModel]:
+def _boost(search: Search, labels: Ints, n_rules: int) -> tuple[list[Description], _RuleModel]:
     """Add the best rule, and refit all weights, until there are enough rules or none helps.
 
     The `labels` number the classes from 0, and each class occurs.
     """
-    rules: list[Rule] = []
+    rules: list[_Rule] = []
     holds = np.zeros((len(labels), 0), bool)
     cells: Cells = np.zeros(len(labels), np.uint8)
     model = _fit_weights(holds, cells, labels, rules)
@@ -393,32 +393,39 @@ def boost(search: Search, labels: Ints, n_rules: int) -> tuple[list[Description]
     return [rule.description for rule in rules], model
 
 
-def _next_rule(search: Search, labels: Ints, probabilities: Floats) -> Rule | None:
-    """Return the rule that would help most, for or against any class."""
+def _next_rule(search: Search, labels: Ints, probabilities: Floats) -> _Rule | None:
+    """Return the rule that would help most, for or against any class.
+
+    With the gradients and the second derivatives of the log-likelihood as the rows' gradients and
+    weights, the score of a description is about what a rule for it would add to the log-likelihood.
+    """
     n_classes = probabilities.shape[1]
-    goals, classes = [], []
+    objectives, classes = [], []
     # Of two classes, a rule for the first is one against the second.
     for own_class in range(1 if n_classes == 2 else 0, n_classes):
         chances = probabilities[:, own_class]
         gradients, weights = (labels == own_class) - chances, chances * (1 - chances)
         # This ridge favours broad rules, which serve new rows better when there are only a few.
         ridge = float(np.sqrt(weights.sum()))
-        goals += [goal(gradients, weights, sign=x, min_weight=0, ridge=ridge) for x in (1, -1)]
-        classes += [own_class, own_class]
-    best = search.best(goals, lambda _: _PRICE)
-    return None if best is None else Rule(best.description, classes[best.goal])
+        for sign in (1, -1):
+            objectives.append(
+                objective_of(gradients, weights, sign=sign, min_weight=0, ridge=ridge)
+            )
+            classes.append(own_class)
+    best = search.best(objectives, lambda _: _PRICE)
+    return None if best is None else _Rule(best.description, classes[best.objective])
 
 
-def _fit_weights(holds: Flags, cells: Cells, labels: Ints, rules: list[Rule]) -> RuleModel:
+def _fit_weights(holds: Flags, cells: Cells, labels: Ints, rules: list[_Rule]) -> _RuleModel:
     """Maximise the log-likelihood, less a ridge penalty on the weights."""
     n_classes = int(labels.max()) + 1
     classes = np.array([rule.own_class for rule in rules], np.int64)
     patterns, observed = _tally(holds, cells, labels, n_classes)
     sizes = observed.sum(axis=1, keepdims=True)
 
-    def model_of(parameters: Floats) -> RuleModel:
+    def model_of(parameters: Floats) -> _RuleModel:
         intercepts, weights = np.split(parameters, [n_classes - 1])
-        return RuleModel(np.append(0, intercepts), classes, weights)
+        return _RuleModel(np.append(0, intercepts), classes, weights)
 
     def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
         model = model_of(parameters)

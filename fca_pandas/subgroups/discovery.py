@@ -5,7 +5,7 @@ mean of its cell. docs/subgroups.md has the whole definition.
 """
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -24,16 +24,23 @@ from fca_pandas.runtime.progress import Progress
 from fca_pandas.scaling.axis import Numbers
 from fca_pandas.scaling.choice import natural_axis
 from fca_pandas.scaling.scale import as_listed, factorize, look_up, missing_cells
-from fca_pandas.subgroups.binning import BinnedTable, expressions
-from fca_pandas.subgroups.search import Description, Found, Search, goal
+from fca_pandas.subgroups.binning import BinnedTable, Condition, expressions
+from fca_pandas.subgroups.search import Description, Found, Search, objective_of
 
+Target: TypeAlias = Hashable | pd.Series | ArrowData | NDArray[np.generic] | list[Hashable]
 Direction = Literal["high", "low", "both"]
 Cells = NDArray[np.unsignedinteger]  # for each row, the number of its cell
 
 _SIGNS = {"high": (1,), "low": (-1,), "both": (1, -1)}
 
+# For Newton's method in `log_tail_bound`
+_MOST_STEPS = 30
+_CLOSE_ENOUGH = 1e-3  # in the logarithm of the bound
+_FLAT = 1e-12  # a curvature that is lost in rounding
+_LARGEST_EXPONENT = 600  # so that a sum of powers stays a float
 
-class Subgroup(NamedTuple):
+
+class _Subgroup(NamedTuple):
     description: Description
     rows: NDArray[np.int32]
     p_value: float
@@ -54,7 +61,7 @@ def subgroups(
     check_unique(frame.index, "row")
     table = BinnedTable(frame, cuts, min_count)
     search = Search(table, max_len, k, "k")
-    found: list[Subgroup] = []
+    found: list[_Subgroup] = []
     with Progress("subgroups", k) as progress:
         for subgroup in _in_turn(search, target, _SIGNS[direction], min_count):
             if subgroup.p_value > alpha:
@@ -64,7 +71,8 @@ def subgroups(
                 break
             progress.show(len(found))
 
-    descriptions, queries = describe(table, [each.description for each in found], frame.columns)
+    chosen = [each.description for each in found]
+    descriptions, queries = describe(chosen, table.conditions(chosen), frame.columns)
     extents = _sets([each.rows for each in found])
     means = np.array([target[each.rows].mean() for each in found], np.float64)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -84,7 +92,7 @@ def subgroups(
 
 def _in_turn(
     search: Search, target: Floats | Flags, signs: tuple[int, ...], min_count: int
-) -> Iterator[Subgroup]:
+) -> Iterator[_Subgroup]:
     """Yield the best subgroup for what is still unexplained, significant or not, while any is."""
     values = target if target.dtype == bool else _ranks(target)
     cells: Cells = np.zeros(len(target), np.uint8)
@@ -95,10 +103,10 @@ def _in_turn(
         inside = search.table.extent(best.description)
         # Each length and each direction gets an equal share of alpha, and so does each description.
         tests = search.counts[len(best.description) - 1] * len(search.counts) * len(signs)
-        residuals *= signs[best.goal]
+        residuals *= signs[best.objective]
         log_p = log_tail_bound(residuals, cells, inside) + math.log(tests)
         rows = np.flatnonzero(inside).astype(np.int32)
-        yield Subgroup(best.description, rows, math.exp(min(log_p, 0)))
+        yield _Subgroup(best.description, rows, math.exp(min(log_p, 0)))
         cells = split_cells(cells, inside)
 
 
@@ -120,7 +128,7 @@ def _best(
     """Find the description with the greatest z² / 2 whose mean is on the side of its residuals."""
     # At first, the residuals of flags are the flags less their mean, so the side follows from them.
     sides = None if is_first and target.dtype == bool else target - target.mean()
-    goals = [goal(residuals, sign=sign, min_weight=min_count, sides=sides) for sign in signs]
+    objectives = [objective_of(residuals, sign=x, min_weight=min_count, sides=sides) for x in signs]
     del sides
 
     def price(description: Description) -> float:
@@ -128,7 +136,7 @@ def _best(
         # this, a planted subgroup of such a target got a needless condition one time in three.
         return max(float(residuals[search.table.extent(description)].var()), 1)
 
-    return search.best(goals, price)
+    return search.best(objectives, price)
 
 
 def _ranks(numbers: NDArray[np.generic]) -> Floats:
@@ -147,11 +155,12 @@ def _standard_residuals(values: Floats | Flags, cells: Cells) -> Floats | None:
 
 
 def describe(
-    table: BinnedTable, descriptions: Sequence[Description], columns: pd.Index
+    descriptions: Sequence[Description], conditions: Mapping[int, Condition], columns: pd.Index
 ) -> tuple[SetArray, pd.Series]:
-    """Return the descriptions as sets of labels, and as queries on a table with these columns."""
-    numbers = sorted({number for description in descriptions for number in description})
-    conditions = {number: table.condition(number) for number in numbers}
+    """Return the descriptions as sets of labels, and as queries on a table with these columns.
+
+    `conditions` is what `BinnedTable.conditions` returns for them.
+    """
     labels = pd.Index([condition.label for condition in conditions.values()], dtype="str")
     if not labels.is_unique:
         raise ValueError(
@@ -159,7 +168,7 @@ def describe(
             "column, or convert values that print alike to one type."
         )
     ordered = [sorted(description) for description in descriptions]
-    members = _sets([np.searchsorted(numbers, each) for each in ordered])
+    members = _sets([np.searchsorted(list(conditions), each) for each in ordered])
     queries = expressions([[conditions[number] for number in each] for each in ordered], columns)
     return SetArray(members, SetDtype(labels)), queries
 
@@ -169,11 +178,6 @@ def _sets(members: Sequence[NDArray[np.integer]]) -> Sets:
 
 
 # How likely a sum of residuals is by chance
-
-_MOST_STEPS = 30
-_CLOSE_ENOUGH = 1e-3  # in the logarithm of the bound
-_FLAT = 1e-12  # a curvature that is lost in rounding
-_LARGEST_EXPONENT = 600  # so that a sum of powers stays a float
 
 
 def log_tail_bound(residuals: Floats, cells: NDArray[np.integer], inside: Flags) -> float:
@@ -212,8 +216,6 @@ def log_tail_bound(residuals: Floats, cells: NDArray[np.integer], inside: Flags)
 
 
 # Reading the target
-
-Target: TypeAlias = Hashable | pd.Series | ArrowData | NDArray[np.generic] | list[Hashable]
 
 
 def split_off(frame: pd.DataFrame, target: Target) -> tuple[pd.DataFrame, pd.Series]:

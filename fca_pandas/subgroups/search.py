@@ -39,20 +39,13 @@ _ADDITIONS_A_STEP = 10_000
 _ADDITIONS_A_SELECTION = 200_000
 
 
-class Goal(NamedTuple):
-    """An objective, and the score that one unit of its gain is worth."""
-
-    objective: Objective
-    unit: float
-
-
 class Found(NamedTuple):
     description: Description
     score: float
-    goal: int  # the position of the goal for which it has that score
+    objective: int  # the position of the objective for which it has that score
 
 
-def goal(
+def objective_of(
     gradients: Floats,
     weights: Floats | None = None,
     *,
@@ -60,7 +53,7 @@ def goal(
     min_weight: float,
     ridge: float = 0.0,
     sides: Floats | None = None,
-) -> Goal:
+) -> Objective:
     """Round the rows' gradients, not all zero, and their weights, by default 1, to whole numbers.
 
     With `sides`, only descriptions count over whose rows these have a positive sum. The `sign`
@@ -81,8 +74,8 @@ def goal(
     if sides is not None:
         whole_sides = _rounded(sides, sign * 2.0**_FLOAT_BITS / np.abs(sides).sum())
         whole_sides -= 1  # so that rounding never makes a sum of zero positive
-    unit = weight_scale / scale**2 / 2
-    objective = Objective(
+    unit = weight_scale / scale**2 / 2  # the score that one unit of gain is worth
+    return Objective(
         words=words,
         sides=whole_sides,
         shift=shift,
@@ -90,7 +83,6 @@ def goal(
         ridge=ridge * weight_scale,
         bound_scale=unit * _BOUND_PRECISION,
     )
-    return Goal(objective, unit)
 
 
 def _rounded(values: Floats, scale: float) -> Ints:
@@ -139,8 +131,10 @@ class Search:
         rows = self.table.bins.cells.shape[1]
         return self.counts[-1] + rows * passes + _ADDITIONS_A_SELECTION * selections
 
-    def best(self, goals: Sequence[Goal], price: Callable[[Description], float]) -> Found | None:
-        """Return the best description for any of the goals, or None if no gradients sum above 0.
+    def best(
+        self, objectives: Sequence[Objective], price: Callable[[Description], float]
+    ) -> Found | None:
+        """Return the best description for any objective, or None if no gradients sum above 0.
 
         The best of a greater length takes over only if it scores higher by ln C for each further
         condition, times the `price` of the description that it replaces. C is the number of single
@@ -152,7 +146,8 @@ class Search:
             if best is not None:
                 further = length - len(best.description)
                 least = best.score + further * price(best.description) * math.log(self.counts[0])
-            for number, (objective, unit) in enumerate(goals):
+            for number, objective in enumerate(objectives):
+                unit = objective.bound_scale / _BOUND_PRECISION
                 with Progress("selections of rows") as progress:
                     branch = _Branch(self, progress, least / unit / _JUST_UNDER)
                     branch.extend((), self.table.bins, objective, length)
@@ -218,15 +213,16 @@ class _Branch:
                 self._progress.show(self._selections)
 
     def _finish(self, start: Description, bins: Bins, objective: Objective, more: int) -> None:
-        tasks = self._search.tasks(start, more)
-        gains = [self.gain]
         numbers = np.arange(len(bins.low))
         # Without a ridge the bound is too loose to pay, and shorter descriptions are quickly tried.
         if objective.ridge and more == _CUBE:
             numbers = np.flatnonzero(_bounds(bins, objective) > self.gain)
             if len(numbers) <= _CUBE:  # the first is the condition that always holds
                 return
-            bins = _with_conditions(bins, numbers)
+            # The kernel gets only these conditions, and so numbers them afresh.
+            offsets = plain(numbers.searchsorted(bins.offsets), np.int64)
+            bins = bins._replace(offsets=offsets, low=bins.low[numbers], high=bins.high[numbers])
+        tasks, gains = self._search.tasks(start, more), [self.gain]
 
         def scan(first: int, stop: int) -> tuple[float, Description]:
             # A tie with another batch is kept, so that the order of the threads cannot matter.
@@ -262,12 +258,6 @@ def _bounds(bins: Bins, objective: Objective) -> Floats:
     bounds = np.zeros(len(gains))
     np.divide(squares * gains, squares + objective.ridge * gains, out=bounds, where=gains > 0)
     return bounds * _ROUNDING_MARGIN
-
-
-def _with_conditions(bins: Bins, numbers: Ints) -> Bins:
-    """Keep only the conditions with these rising numbers, which are then numbered afresh."""
-    offsets = plain(numbers.searchsorted(bins.offsets), np.int64)
-    return bins._replace(offsets=offsets, low=bins.low[numbers], high=bins.high[numbers])
 
 
 def _count_by_length(table: BinnedTable, max_len: int) -> list[int]:
