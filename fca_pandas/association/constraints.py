@@ -17,7 +17,7 @@ from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.arrays.set_cells import in_degrees
 from fca_pandas.arrays.set_dtype import SetDtype
 from fca_pandas.association.background import Background, BackgroundLike
-from fca_pandas.association.counters import Rules
+from fca_pandas.association.itemsets import Rules
 from fca_pandas.context.context import Context
 from fca_pandas.context.convert import as_cell
 from fca_pandas.core._jit import Flags

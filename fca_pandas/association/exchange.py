@@ -18,6 +18,21 @@ from fca_pandas.frames.consistency import shares
 from fca_pandas.frames.measures import MLXTEND, compute
 from fca_pandas.frames.schema import MEASURES, numbers, set_column, sides
 
+# The names of mlxtend's measures and columns of sets, and ours.
+_OURS = {"antecedent support": "premise_support", "consequent support": "conclusion_support"}
+_THEIRS = {ours: theirs for theirs, ours in _OURS.items()}
+METRICS = tuple(_THEIRS.get(name, name) for name in MLXTEND)
+
+OUR_SETS = (["premise", "conclusion"], ["itemset"], ["intent"])
+SETS = (
+    ["antecedents", "consequents"],
+    ["antecedants", "consequents"],  # as early versions of mlxtend spelt it
+    ["itemsets"],
+    *OUR_SETS,
+    ["antecedent", "consequent"],  # Spark's names
+    ["items"],
+)
+
 
 def result_frame(sets: list[SetArray], others: pd.DataFrame) -> pd.DataFrame:
     """Return an itemset frame from one column of sets, or a rule frame from two."""
@@ -55,7 +70,7 @@ def _crisp(array: SetArray, tool: str) -> SetArray:
     return array.recode(SetDtype(array.dtype.universe))
 
 
-def are_counts(shares: Floats, n: int) -> bool:
+def _are_counts(shares: Floats, n: int) -> bool:
     """Tell whether all shares are whole numbers of `n` rows, apart from rounding."""
     return bool((abs(np.rint(shares * n) / n - shares) <= PRINTED_PRECISION).all())
 
@@ -63,7 +78,7 @@ def are_counts(shares: Floats, n: int) -> bool:
 def with_counts(frame: pd.DataFrame, n: int) -> pd.DataFrame:
     """Add `count`, and give back to the measures the digits that saving them has cut."""
     saved = {name: numbers(frame, name) for name in MEASURES if name in frame.columns}
-    supports = [name for name in saved if name.endswith("support") and are_counts(saved[name], n)]
+    supports = [name for name in saved if name.endswith("support") and _are_counts(saved[name], n)]
     counts = {name: np.rint(saved[name] * n) for name in supports}
     exact = {name: count / n for name, count in counts.items()}
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -80,20 +95,6 @@ def with_counts(frame: pd.DataFrame, n: int) -> pd.DataFrame:
 
 
 # The tables of mlxtend and of Spark
-
-_OURS = {"antecedent support": "premise_support", "consequent support": "conclusion_support"}
-_THEIRS = {ours: theirs for theirs, ours in _OURS.items()}
-METRICS = tuple(_THEIRS.get(name, name) for name in MLXTEND)
-
-OUR_SETS = (["premise", "conclusion"], ["itemset"], ["intent"])
-SETS = (
-    ["antecedents", "consequents"],
-    ["antecedants", "consequents"],  # as early versions of mlxtend spelt it
-    ["itemsets"],
-    *OUR_SETS,
-    ["antecedent", "consequent"],  # Spark's names
-    ["items"],
-)
 
 
 def from_mlxtend(
@@ -202,7 +203,7 @@ def _counted(measures: pd.DataFrame, n: int) -> pd.DataFrame:
     if "support" not in measures.columns:
         raise ValueError("Counts need the column 'support'. Leave out n=.")
     partial = "representativity" in measures.columns and (measures.representativity < 1).any()
-    if partial or not are_counts(numbers(measures, "support"), n):
+    if partial or not _are_counts(numbers(measures, "support"), n):
         raise ValueError(
             f"The supports are not shares of {n:,} rows. Check n, or leave it out if the table "
             "was rounded or was mined with null_values=True."

@@ -1,15 +1,16 @@
 """Frequent, closed and maximal itemsets and generators, with their counts.
 
-`Family` holds itemsets, and answers what can be said of them without the data. The functions below
-it mine a family from a context. A degree in an itemset is read as "at least".
+`Family` holds itemsets, and answers what can be said of them without the data. `Rules` holds pairs
+of them. The functions below these mine a family from a context. A degree in an itemset is read as
+"at least".
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from fca_pandas.arrays.set_dtype import SetDtype
 from fca_pandas.arrays.set_text import format_cell
 from fca_pandas.context.context import Context
 from fca_pandas.context.levels import Levels, binary_rows, decoder, heights
+from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._hash_index import link, lowered, pass_down
 from fca_pandas.core._jit import Codes, Flags, Ints
 from fca_pandas.core._sets import Sets, offsets_of, weigh
@@ -25,7 +27,7 @@ from fca_pandas.core._subset_index import tagged
 from fca_pandas.frames.schema import Counts
 from fca_pandas.lattice.order import Order
 from fca_pandas.runtime.limits import ResultTooLargeError, check_memory
-from fca_pandas.runtime.parallel import check_batch, in_batches
+from fca_pandas.runtime.parallel import check_batch, in_batches, per_set
 from fca_pandas.search._close_by_one import (
     CLOSED,
     CUBES,
@@ -38,6 +40,11 @@ from fca_pandas.search._close_by_one import (
 from fca_pandas.search.buffers import Found
 from fca_pandas.search.closed_sets import Query, looking_ahead_pays_off
 from fca_pandas.search.plan import Plan, pack_occurring
+
+ItemsetKind: TypeAlias = Literal["frequent", "closed", "maximal", "generators"]
+
+ADVICE = "Set a higher min_support or a max_len"
+_DENSE = 0.1  # in sparser tables few sets share an extent, and unfolding only costs a copy
 
 
 class Family:
@@ -96,6 +103,11 @@ class Family:
         if self.steps > 1:  # a degree without a number has been taken for the next lower one
             rows[np.append(self.sizes, 0)[rows] != heights(sets)] = -1
         return rows
+
+    def rules_at(self, found: Ints | Codes) -> Rules:
+        """Return the rules whose itemsets, premises and conclusions are at three rows of places."""
+        _, premises, conclusions = found
+        return Rules(self.sets.take(premises), self.sets.take(conclusions), *self.counts[found])
 
     def describe(self, sets: Sets) -> str:
         """Return the first of some sets as text, for a message."""
@@ -183,10 +195,42 @@ class Family:
         return (lengths == longest) & (implications == 0) & implies_more
 
 
-ItemsetKind: TypeAlias = Literal["frequent", "closed", "maximal", "generators"]
+class Rules(NamedTuple):
+    """Rules with the counts of both sides together, of the premise and of the conclusion."""
 
-ADVICE = "Set a higher min_support or a max_len"
-_DENSE = 0.1  # in sparser tables few sets share an extent, and unfolding only costs a copy
+    premises: Sets
+    conclusions: Sets
+    counts: Counts
+    premise_counts: Counts
+    conclusion_counts: Counts
+
+    @staticmethod
+    def concat(parts: Sequence[Rules]) -> Rules:
+        """Join some rules one after another."""
+        premises, conclusions, *counts = zip(*parts, strict=True)
+        return Rules(Sets.concat(premises), Sets.concat(conclusions), *map(np.concatenate, counts))
+
+    @property
+    def n(self) -> int:
+        return self.premises.n
+
+    @property
+    def itemsets(self) -> Sets:
+        """Both sides of each rule together."""
+        return algebra.union(self.premises, self.conclusions)
+
+    @property
+    def all_counts(self) -> Counts:
+        """The three kinds of counts as the rows of one array."""
+        return np.array([self.counts, self.premise_counts, self.conclusion_counts])
+
+    def take(self, rows: Ints) -> Rules:
+        """Return the rules at some positions."""
+        return Rules._make(field.take(rows) for field in self)
+
+    def have_disjoint_sides(self) -> Flags:
+        """Tell which rules have no attribute on both sides, to whatever degrees."""
+        return algebra.intersection(self.premises, self.conclusions).lengths == 0
 
 
 def itemsets(context: Context, min_count: int, kind: ItemsetKind, max_len: int | None) -> Family:
@@ -228,13 +272,13 @@ def are_maximal(context: Context, closed: Family, min_count: int) -> Flags:
     if weights is not None:
         table.data *= np.repeat(weights, lengths)
 
-    def frequent_levels(start: int, stop: int) -> Ints:
-        holders = extents.directly(closed.sets.slice(start, stop))
+    def frequent_levels(sets: Sets) -> Ints:
+        holders = extents.directly(sets)
         cells = len(holders.codes) + np.minimum(weigh(holders, lengths), width).sum()
         check_batch(16 * int(cells), "The supersets of one itemset", ADVICE)
         return (matrix(holders, rows.n) @ table >= min_count).sum(axis=1)
 
-    return np.concatenate(in_batches(frequent_levels, closed.n, "itemsets")) == closed.sizes
+    return per_set(frequent_levels, closed.sets, "itemsets") == closed.sizes
 
 
 def plan_itemsets(context: Context, min_count: int, kind: int, max_len: int | None = None) -> Plan:

@@ -45,13 +45,95 @@ from fca_pandas.implications.simplification import dominating_rules, weakness
 from fca_pandas.lattice.order import Order
 from fca_pandas.runtime.limits import check_memory
 
-Criterion: TypeAlias = Literal["lossless", "subsumed", "arules"]
+_Criterion: TypeAlias = Literal["lossless", "subsumed", "arules"]
+Method: TypeAlias = Literal["lossless", "subsumed", "arules", "significant"]
 
 _BYTES_PER_RULE = 192  # of an expanded rule, and of what is needed on the way to it
 _SIGNIFICANT_DIGITS = round(-np.log10(FLOAT_NOISE))
+_BY_BACKGROUND = -1  # in place of the position of a rule that explains another
+
+# What a kept rule is told, and what a dropped one. The first field is for the label of a kept rule.
+_REASONS = {
+    "lossless": (
+        "follows from no other rule",
+        "follows from rule {}, with the same support and confidence",
+    ),
+    "subsumed": (
+        "no other rule says as much with the same support and confidence",
+        "rule {} says as much, with the same support and confidence",
+    ),
+    "arules": (
+        "has a better {measure} than every more general rule",
+        "rule {} needs no more in its premise, and its {measure} is as good",
+    ),
+}
 
 
-def explanations(frame: pd.DataFrame, method: Criterion, score: str) -> Ints:
+def significant(frame: pd.DataFrame, grounds: Grounds, alpha: float, explain: bool) -> pd.DataFrame:
+    """Return the significant rules or, with `explain`, all rules and the reasons."""
+    if not explain:
+        tested = TestedRules(frame, grounds, alpha)
+        return tested.to_frame(tested.in_frame_order(tested.kept))
+    tested = TestedRules(_unexplained(frame), grounds, alpha, exact=True)
+    rows = tested.in_frame_order(tested.kept | (np.arange(tested.rules.n) < len(frame)))
+    reasons = pd.Series(tested.reasons(rows), dtype=str).array
+    return tested.to_frame(rows).assign(redundant=~tested.kept[rows], reason=reasons)
+
+
+def without_redundant(
+    frame: pd.DataFrame,
+    method: _Criterion,
+    score: str,
+    background: BackgroundLike | None,
+    explain: bool,
+) -> pd.DataFrame:
+    """Return the rules that no other makes redundant or, with `explain`, all and the reasons."""
+    if background is None:
+        explainers = _explanations(frame, method, score)
+    else:
+        explainers = _explanations_given(background, frame, method, score)
+    redundant = explainers != np.arange(len(frame))
+    if not explain:
+        return frame[~redundant]
+    check_labels(frame)
+    labels, by_background = frame.index.to_flat_index(), explainers == _BY_BACKGROUND
+    explainers = np.where(by_background, np.arange(len(frame)), explainers)
+    kept, dropped = _REASONS[method]
+    named, numbers = np.unique(explainers[redundant], return_inverse=True)
+    texts = [dropped.format(label, measure=score) for label in labels[named]]
+    reasons = np.full(len(frame), kept.format(measure=score), object)
+    reasons[redundant] = np.array(texts, object)[numbers]
+    reasons[by_background] = "holds by the background"
+    reason = pd.Series(reasons, dtype=str).array
+    columns = {"redundant": redundant, "explained_by": labels[explainers], "reason": reason}
+    return _unexplained(frame).assign(**columns)
+
+
+def check_labels(frame: pd.DataFrame) -> None:
+    """Refuse index labels by which rules cannot be named.
+
+    Rules with one premise may share a label, as those do that were folded into one min-max rule.
+    """
+    if frame.index.is_unique:
+        return
+    premises = pd.Series(set_keys.number(sides(frame)[0].sets))
+    labels, _ = frame.index.factorize()
+    if (premises.groupby(labels).nunique() > 1).any():
+        raise ValueError("To be named, rules need distinct labels. Use reset_index(drop=True).")
+
+
+def _unexplained(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return the frame without earlier explanations. Refuse a user's columns of those names."""
+    frame = frame.drop(columns=explanation_columns(frame))
+    if taken := [name for name in EXPLANATIONS if name in frame.columns]:
+        raise ValueError(f"explain=True would overwrite the column {taken[0]!r}. Rename it first.")
+    return frame
+
+
+# Finding the explanations
+
+
+def _explanations(frame: pd.DataFrame, method: _Criterion, score: str) -> Ints:
     """Return for each rule the position of a kept rule that makes it redundant, or else its own.
 
     `score` names the measure by which the method "arules" compares rules.
@@ -63,6 +145,26 @@ def explanations(frame: pd.DataFrame, method: Criterion, score: str) -> Ints:
     if method == "subsumed":
         return _subsumed(claims.rules, claims.strengths)
     return _entailed(claims, stated)
+
+
+def _explanations_given(
+    given: BackgroundLike, frame: pd.DataFrame, method: _Criterion, score: str
+) -> Ints:
+    """Return the explanations if each side of a rule stands for all that follows from it."""
+    refuse_dependencies(frame, "be pruned with a background")
+    rules = RuleSet.read(frame)
+    background = Background(given, rules.dtype)
+    premises, conclusions = map(background.close, (rules.premises, rules.conclusions))
+    closed = frame.assign(
+        premise=SetArray(premises, rules.dtype), conclusion=SetArray(conclusions, rules.dtype)
+    )
+    rows = np.flatnonzero(~algebra.is_subset(conclusions, premises))
+    # Of rules that have become equal the first stays, which should be the shortest.
+    lengths = rules.premises.lengths + rules.conclusions.lengths
+    rows = rows[np.argsort(lengths[rows], kind="stable")]
+    explainers = np.full(len(frame), _BY_BACKGROUND)
+    explainers[rows] = rows[_explanations(closed.take(rows), method, score)]
+    return explainers
 
 
 def _checked_measures(frame: pd.DataFrame) -> StatedMeasures:
@@ -82,10 +184,9 @@ class _Claims(NamedTuple):
 
     @staticmethod
     def read(stated: StatedMeasures) -> "_Claims":
-        rules = RuleSet.read(stated.frame)
-        rules = rules.replace(conclusions=algebra.difference(rules.conclusions, rules.premises))
-        confidence = _denoised(stated.confidences)
-        return _Claims(rules, _groups(confidence, _denoised(stated.frequencies)), confidence == 1)
+        rules, confidence = RuleSet.read(stated.frame).reduced(), _denoised(stated.confidences)
+        strengths = set_keys.refine(_numbered(confidence), _numbered(_denoised(stated.frequencies)))
+        return _Claims(rules, strengths, confidence == 1)
 
 
 def _entailed(claims: _Claims, stated: StatedMeasures) -> Ints:
@@ -98,14 +199,14 @@ def _entailed(claims: _Claims, stated: StatedMeasures) -> Ints:
     reasons = _subsumed(rules, strengths)
     kept = reasons == np.arange(rules.n)
     closure = Closure(rules.take(kept & exact))  # the other exact rules add nothing
-    sets = Sets.concat([rules.premises, algebra.union(rules.premises, rules.conclusions)])
+    sets = Sets.concat([rules.premises, rules.itemsets])
     numbers = set_keys.once_each(lambda distinct: set_keys.number(closure(distinct)), sets)
     classes = numbers.reshape(2, rules.n)  # of each premise, and of both sides together
     _support_of_classes(stated.frame, classes, _supports_of_sets(stated))
     unproved = (classes != classes.take(reasons, axis=1)).any(axis=0)
     if unproved.any():
         rows = np.flatnonzero(kept | unproved)
-        groups = _groups(strengths[rows], *classes[:, rows])
+        groups = set_keys.refine(strengths[rows], *classes[:, rows])
         reasons[rows] = rows[_subsumed(rules.take(rows), groups)]
     return reasons
 
@@ -164,7 +265,7 @@ def _improved_on(rules: RuleSet, scores: Floats) -> Ints:
     groups = set_keys.number(rules.conclusions)
     unknown = np.flatnonzero(np.isnan(scores))
     groups[unknown] = rules.n + unknown  # these can be compared with no other
-    sizes, groups = heights(rules.premises), _groups(groups)
+    sizes, groups = heights(rules.premises), _numbered(groups)
     return _dominated(rules, groups, np.lexsort([sizes, -_denoised(scores), groups]))
 
 
@@ -184,16 +285,9 @@ def _dominated(rules: RuleSet, groups: Ints, order: Ints) -> Ints:
     return reasons
 
 
-def _groups(first: np.ndarray, *others: np.ndarray) -> Ints:
-    """Number the rules so that those which agree in all columns get the same number.
-
-    The numbers count from 0, in the order of first appearance.
-    """
-    groups = pd.factorize(first, use_na_sentinel=False)[0]
-    for column in others:
-        codes, values = pd.factorize(column, use_na_sentinel=False)
-        groups = pd.factorize(groups * len(values) + codes)[0]
-    return groups
+def _numbered(values: Floats | Ints) -> Ints:
+    """Number the distinct values from 0, in the order of first appearance. NaN is one of them."""
+    return pd.factorize(values, use_na_sentinel=False)[0]
 
 
 def _denoised(values: Floats) -> Floats:
@@ -202,7 +296,7 @@ def _denoised(values: Floats) -> Floats:
     return np.ldexp(fractions.round(_SIGNIFICANT_DIGITS), exponents)
 
 
-# Expanding
+# Bringing back the redundant rules
 
 
 def expand(frame: pd.DataFrame, max_len: int | None) -> pd.DataFrame:
@@ -217,7 +311,7 @@ def expand(frame: pd.DataFrame, max_len: int | None) -> pd.DataFrame:
     rules = _shrink_conclusions(rules, closure)
     rules = _without_repeats(rules.take(np.argsort(rules.rows, kind="stable")), claims.strengths)
     if max_len is not None:
-        rules = rules.take(algebra.union(rules.premises, rules.conclusions).lengths <= max_len)
+        rules = rules.take(rules.itemsets.lengths <= max_len)
     return rules.to_frame(frame).reset_index(drop=True)
 
 
@@ -228,7 +322,7 @@ def _check_supports(frame: pd.DataFrame, closure: Closure) -> None:
     """
     rules, stated = RuleSet.read(frame), StatedMeasures(frame)
     supports = _supports_of_sets(stated)
-    families = [rules.premises, algebra.union(rules.premises, rules.conclusions)]
+    families = [rules.premises, rules.itemsets]
     if "support" in stated and "conclusion_support" in stated:
         families.append(rules.conclusions)
         supports = np.vstack([supports, stated["conclusion_support"]])
@@ -248,9 +342,7 @@ def _check_supports(frame: pd.DataFrame, closure: Closure) -> None:
 def _grow_premises(rules: RuleSet, closure: Closure, strengths: Ints) -> RuleSet:
     """Repeat each rule with every premise between its own and the closure of that."""
     premises, sources = _descend(closure(rules.premises), rules.premises)
-    rules = rules.take(sources)
-    conclusions = algebra.difference(rules.conclusions, premises)
-    grown = rules.replace(premises=premises, conclusions=conclusions).informative()
+    grown = rules.take(sources).replace(premises=premises).reduced().informative()
     return _without_repeats(grown, strengths)
 
 
@@ -261,10 +353,8 @@ def _shrink_conclusions(rules: RuleSet, closure: Closure) -> RuleSet:
         closures = set_keys.once_each(closure, unions)
         return algebra.is_subset(rules.conclusions.take(sources), closures)
 
-    whole = algebra.union(rules.premises, rules.conclusions)
-    unions, sources = _descend(whole, rules.premises, keep=implies_the_rest)
-    rules = rules.take(sources)
-    return rules.replace(conclusions=algebra.difference(unions, rules.premises)).informative()
+    unions, sources = _descend(rules.itemsets, rules.premises, keep=implies_the_rest)
+    return rules.take(sources).replace(conclusions=unions).reduced().informative()
 
 
 def _descend(
@@ -304,111 +394,6 @@ def _descend(
 
 def _without_repeats(rules: RuleSet, strengths: Ints) -> RuleSet:
     """Keep the first of the rules that have the same sides and the same strength."""
-    sides = set_keys.number(rules.premises), set_keys.number(rules.conclusions)
-    return rules.take(set_keys.first_appearances(_groups(*sides, strengths[rules.rows])))
-
-
-Method: TypeAlias = Literal["lossless", "subsumed", "arules", "significant"]
-
-_BY_BACKGROUND = -1  # in place of the position of a rule that explains another
-
-# What a kept rule is told, and what a dropped one. The first field is for the label of a kept rule.
-_REASONS = {
-    "lossless": (
-        "follows from no other rule",
-        "follows from rule {}, with the same support and confidence",
-    ),
-    "subsumed": (
-        "no other rule says as much with the same support and confidence",
-        "rule {} says as much, with the same support and confidence",
-    ),
-    "arules": (
-        "has a better {measure} than every more general rule",
-        "rule {} needs no more in its premise, and its {measure} is as good",
-    ),
-}
-
-
-def significant(frame: pd.DataFrame, grounds: Grounds, alpha: float, explain: bool) -> pd.DataFrame:
-    """Return the significant rules or, with `explain`, all rules and the reasons."""
-    if not explain:
-        tested = TestedRules(frame, grounds, alpha)
-        return tested.to_frame(tested.in_frame_order(tested.kept))
-    tested = TestedRules(_unexplained(frame), grounds, alpha, exact=True)
-    rows = tested.in_frame_order(tested.kept | (np.arange(tested.rules.n) < len(frame)))
-    return _explained(tested.to_frame(rows), tested.reasons(rows), redundant=~tested.kept[rows])
-
-
-def without_redundant(
-    frame: pd.DataFrame,
-    method: Criterion,
-    score: str,
-    background: BackgroundLike | None,
-    explain: bool,
-) -> pd.DataFrame:
-    """Return the rules that no other makes redundant or, with `explain`, all and the reasons."""
-    if background is None:
-        explainers = explanations(frame, method, score)
-    else:
-        explainers = _explanations_given(background, frame, method, score)
-    redundant = explainers != np.arange(len(frame))
-    if not explain:
-        return frame[~redundant]
-    check_labels(frame)
-    labels, by_background = frame.index.to_flat_index(), explainers == _BY_BACKGROUND
-    explainers = np.where(by_background, np.arange(len(frame)), explainers)
-    kept, dropped = _REASONS[method]
-    named, numbers = np.unique(explainers[redundant], return_inverse=True)
-    texts = [dropped.format(label, measure=score) for label in labels[named]]
-    reasons = np.full(len(frame), kept.format(measure=score), object)
-    reasons[redundant] = np.array(texts, object)[numbers]
-    reasons[by_background] = "holds by the background"
-    return _explained(
-        _unexplained(frame), reasons, redundant=redundant, explained_by=labels[explainers]
-    )
-
-
-def check_labels(frame: pd.DataFrame) -> None:
-    """Refuse index labels by which rules cannot be named.
-
-    Rules with one premise may share a label, as those do that were folded into one min-max rule.
-    """
-    if frame.index.is_unique:
-        return
-    premises = pd.Series(set_keys.number(sides(frame)[0].sets))
-    labels, _ = frame.index.factorize()
-    if (premises.groupby(labels).nunique() > 1).any():
-        raise ValueError("To be named, rules need distinct labels. Use reset_index(drop=True).")
-
-
-def _explanations_given(
-    given: BackgroundLike, frame: pd.DataFrame, method: Criterion, score: str
-) -> Ints:
-    """Return the explanations if each side of a rule stands for all that follows from it."""
-    refuse_dependencies(frame, "be pruned with a background")
-    rules = RuleSet.read(frame)
-    background = Background(given, rules.dtype)
-    premises, conclusions = map(background.close, (rules.premises, rules.conclusions))
-    closed = frame.assign(
-        premise=SetArray(premises, rules.dtype), conclusion=SetArray(conclusions, rules.dtype)
-    )
-    rows = np.flatnonzero(~algebra.is_subset(conclusions, premises))
-    # Of rules that have become equal the first stays, which should be the shortest.
-    lengths = rules.premises.lengths + rules.conclusions.lengths
-    rows = rows[np.argsort(lengths[rows], kind="stable")]
-    explainers = np.full(len(frame), _BY_BACKGROUND)
-    explainers[rows] = rows[explanations(closed.take(rows), method, score)]
-    return explainers
-
-
-def _unexplained(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return the frame without earlier explanations. Refuse a user's columns of those names."""
-    frame = frame.drop(columns=explanation_columns(frame))
-    if taken := [name for name in EXPLANATIONS if name in frame.columns]:
-        raise ValueError(f"explain=True would overwrite the column {taken[0]!r}. Rename it first.")
-    return frame
-
-
-def _explained(frame: pd.DataFrame, reasons: np.ndarray, **columns: object) -> pd.DataFrame:
-    """Return the frame with some more columns, and then the reasons as text."""
-    return frame.assign(**columns, reason=pd.Series(reasons, dtype=str).array)
+    left, right = set_keys.number(rules.premises), set_keys.number(rules.conclusions)
+    kinds = set_keys.refine(left, right, strengths[rules.rows])
+    return rules.take(set_keys.first_appearances(kinds))

@@ -21,8 +21,7 @@ from fca_pandas.arrays import set_keys
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.association import _splits as splits
 from fca_pandas.association.constraints import Constraints
-from fca_pandas.association.counters import Rules
-from fca_pandas.association.itemsets import ADVICE, Family
+from fca_pandas.association.itemsets import ADVICE, Family, Rules
 from fca_pandas.association.sources import AllSubsets, DataSource, RequiringSource, Source
 from fca_pandas.context.context import FLOAT_NOISE
 from fca_pandas.core import _algebra as algebra
@@ -71,7 +70,7 @@ def _find(source: Source, kind: RuleKind, constraints: Constraints) -> Rules:
     if minimal and constraints.conclusions is None and constraints.max_conclusion == 1:
         constraints = _with_each_attribute_as_conclusion(source, constraints)
     if constraints.conclusions is not None:
-        return _concluding(source, constraints, minimal)
+        return _concluding(source, constraints.conclusions, constraints, minimal)
     # Closed sets do not have the parts that these constraints may leave of a rule.
     cuts_closed_sets = constraints.max_conclusion is not None or constraints.background is not None
     if isinstance(source, DataSource) and cuts_closed_sets:
@@ -87,7 +86,7 @@ def _find(source: Source, kind: RuleKind, constraints: Constraints) -> Rules:
         family = source.frequent(constraints.max_len)
     if minimal and constraints.max_conclusion is None:
         return _minmax(AllSubsets(family, source.n, constraints.premise), constraints)
-    return rules_at(family, split(family, constraints, source.n, minimal))
+    return family.rules_at(split(family, constraints, source.n, minimal))
 
 
 def _with_each_attribute_as_conclusion(source: Source, constraints: Constraints) -> Constraints:
@@ -143,19 +142,13 @@ def split(frequent: Family, constraints: Constraints, n: int, minimal: bool = Fa
     """
     filters = [_nonredundant(frequent, constraints)] if minimal else []
     if constraints.select_rules:
-        filters.append(lambda found: constraints.admit_sides(rules_at(frequent, found), n))
+        filters.append(lambda found: constraints.admit_sides(frequent.rules_at(found), n))
     longest = constraints.max_conclusion
     if longest is None and constraints.conclusions is not None:
         longest = int(constraints.conclusions.lengths.max())
     family = splits.Itemsets(frequent.sets, plain(frequent.counts, np.float64), frequent.below)
     work = partial(splits.split_all, family, constraints.min_confidence, longest, _check_found)
     return _in_batches_of_itemsets(work, frequent.n, frequent.sets.lengths, filters)
-
-
-def rules_at(family: Family, found: Ints | Codes) -> Rules:
-    """Return the rules whose itemsets, premises and conclusions are at these positions."""
-    _, premises, conclusions = found
-    return Rules(family.sets.take(premises), family.sets.take(conclusions), *family.counts[found])
 
 
 def _nonredundant(family: Family, constraints: Constraints) -> _Filter:
@@ -211,49 +204,32 @@ def _luxenburger(source: Source, min_confidence: float) -> Rules:
     return _between(source, closed.take(upper), closed.take(lower))
 
 
-def _concluding(source: Source, constraints: Constraints, minimal: bool) -> Rules:
-    """Return the rules with the given conclusions. If `minimal`, premises are generators."""
-    assert constraints.conclusions is not None
+def _concluding(
+    source: Source, conclusions: Sets, constraints: Constraints, minimal: bool
+) -> Rules:
+    """Return the rules with the given conclusions. If `minimal`, premises are generators.
+
+    Unless one search for all is cheaper, premises are sought for one conclusion after another.
+    """
     if isinstance(source, DataSource):
         family = _admitted_if_cheaper(source, constraints, minimal)
         if family is not None:
-            return rules_at(family, split(family, constraints, source.n, minimal))
+            return family.rules_at(split(family, constraints, source.n, minimal))
         if constraints.premise is not None:
-            concluded = constraints.conclusions.frequencies(len(constraints.premise)) > 0
+            concluded = conclusions.frequencies(len(constraints.premise)) > 0
             source = RequiringSource(source, constraints.premise, concluded)
-    return _concluding_each(source, constraints.conclusions, constraints, minimal)
-
-
-def _concluding_each(
-    source: Source, conclusions: Sets, constraints: Constraints, minimal: bool
-) -> Rules:
-    """Search for the premises of one conclusion after another."""
-    premises, counts, premise_counts, budget = [], [], [], _RuleBudget()
-    conclusion_counts = source.count(conclusions)
+    conclusion_counts, budget, parts = source.count(conclusions), _RuleBudget(), []
     candidates = source.premises_for(conclusions, minimal, constraints.max_len)
-    for i, (conclusion, family, joint) in enumerate(candidates):
+    for i, (family, joint) in enumerate(candidates):
         rows = np.flatnonzero((joint > 0) & (joint / family.counts >= constraints.min_confidence))
-        found = Rules(
-            family.sets.take(rows),
-            conclusion.take(np.zeros(len(rows), np.int64)),
-            joint[rows],
-            family.counts[rows],
-            np.full(len(rows), conclusion_counts[i]),
-        )
+        premises, same = family.take(rows), np.full(len(rows), i)
+        sides = premises.sets, conclusions.take(same)
+        found = Rules(*sides, joint[rows], premises.counts, conclusion_counts[same])
         keep = constraints.admit_sides(found, source.n) & constraints.admit_itemsets(found.itemsets)
-        premises.append(found.premises.select(keep))
-        counts.append(found.counts[keep])
-        premise_counts.append(found.premise_counts[keep])
-        budget.add(premises[-1].n, len(premises[-1].codes))
-    order = np.argsort(-np.concatenate(counts), kind="stable")
-    targets = np.repeat(np.arange(conclusions.n), [len(part) for part in counts])[order]
-    return Rules(
-        Sets.concat(premises).take(order),
-        conclusions.take(targets),
-        np.concatenate(counts)[order],
-        np.concatenate(premise_counts)[order],
-        conclusion_counts[targets],
-    )
+        parts.append(found.take(np.flatnonzero(keep)))
+        budget.add(parts[-1].n, len(parts[-1].premises.codes))
+    found = Rules.concat(parts)
+    return found.take(np.argsort(-found.counts, kind="stable"))
 
 
 def _between(source: Source, premises: Family, itemsets: Family) -> Rules:

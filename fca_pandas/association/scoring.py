@@ -7,8 +7,8 @@ import pandas as pd
 
 from fca_pandas.arrays import labels, set_keys
 from fca_pandas.arrays.set_array import SetArray
-from fca_pandas.association.counters import Rules, TableCounter
-from fca_pandas.association.significance import Tester
+from fca_pandas.association.itemsets import Rules
+from fca_pandas.association.significance import TableCounter, Tester
 from fca_pandas.context.context import Context, supports
 from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._jit import Floats, Ints

@@ -25,11 +25,10 @@ from fca_pandas.arrays import set_keys
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.association import significance
 from fca_pandas.association.constraints import Constraints, Request
-from fca_pandas.association.counters import Counter, Rules, TableCounter
-from fca_pandas.association.itemsets import Family
-from fca_pandas.association.rules import rules_at, split
+from fca_pandas.association.itemsets import Family, Rules
+from fca_pandas.association.rules import split
 from fca_pandas.association.scoring import values_of
-from fca_pandas.association.significance import Tester
+from fca_pandas.association.significance import Counter, TableCounter, Tester
 from fca_pandas.association.sources import DataSource
 from fca_pandas.association.tested_rules import Grounds, TestedRules
 from fca_pandas.context.context import Context, least_count, supports
@@ -52,7 +51,7 @@ _FIRST_ITEMSETS = 4_000_000  # the first threshold is raised until there cannot 
 _FALL = 4  # by what a threshold is divided while the list is not full
 
 # A function that returns the rules at some positions.
-Lookup: TypeAlias = Callable[[Ints], Rules]
+_Lookup: TypeAlias = Callable[[Ints], Rules]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -89,11 +88,9 @@ def top_of_table(context: Context, wishes: Wishes, request: Request) -> pd.DataF
         # Show each conclusion with the degrees that it was asked for; see `_completed`.
         rows = set_keys.find(rules.conclusions, constraints.conclusions) % asked.conclusions.n
         rules = rules._replace(conclusions=asked.conclusions.take(rows))
-    counts = rules.all_counts
-    measures = basic_measures(
-        rules.counts, rules.premise_counts, rules.conclusion_counts, context.n
-    )
-    measures |= _measures(counts, context.n, [by, "information"], unless=measures)
+    counts = rules.counts, rules.premise_counts, rules.conclusion_counts
+    measures = basic_measures(*counts, context.n)
+    measures |= _measures(rules.all_counts, context.n, [by, "information"], unless=measures)
     left, right = SetArray(rules.premises, dtype), SetArray(rules.conclusions, dtype)
     return rule_frame(left, right, **measures, p_value=p_values)
 
@@ -103,7 +100,8 @@ def top_of_frame(
 ) -> pd.DataFrame:
     """Return the short list of the rules that a frame has or stands for, best first."""
     tested = TestedRules(frame, grounds, wishes.alpha)
-    constraints, n = _completed(request.read(tested.dtype), tested.counter), tested.counter.n
+    counter = tested.counter
+    constraints, n = _completed(request.read(counter.dtype), counter), counter.n
     rows = np.flatnonzero(tested.kept)
     rules = tested.rules.take(rows)
     admitted = constraints.admit_itemsets(rules.itemsets) & constraints.admit_sides(rules, n)
@@ -117,11 +115,8 @@ def top_of_frame(
     p_values = result.pop("p_value").to_numpy()  # it is put back as the last column
     result = with_measures(result, measures).assign(p_value=p_values)
     scores = _rounded(values_of(result, by), by)
-    chosen = _List(wishes, constraints.asked_for(len(tested.dtype.universe)))
-    for block in _ranked_blocks(scores):
-        if chosen.offer(block, scores, rules.take):
-            break
-    return result.take(chosen.rows)
+    asked_for = constraints.asked_for(len(counter.dtype.universe))
+    return result.take(_choose(scores, rules.take, wishes, asked_for))
 
 
 class _Search:
@@ -131,7 +126,7 @@ class _Search:
         self, context: Context, counter: Counter, wishes: Wishes, constraints: Constraints, by: str
     ) -> None:
         self.context, self.wishes, self.constraints, self.by = context, wishes, constraints, by
-        significance.check_steps(context, counter.m, wishes.alpha)
+        counter.check_steps(wishes.alpha)
         self.tester = Tester(counter, constraints.background, wishes.alpha)
         self.longest = min(constraints.max_len or 2, max(len(context.attributes), 2))
         # For each length, the count that an itemset needs to give a significant rule or be part
@@ -192,13 +187,11 @@ class _Search:
         found, scores = _scored(family, found, source.n, self.by)
 
         def look_up(rows: Ints) -> Rules:
-            return rules_at(family, found[:, rows])
+            return family.rules_at(found[:, rows])
 
-        chosen = _List(self.wishes, self.constraints.asked_for(len(self.context.attributes)))
-        for block in _ranked_blocks(scores):
-            if chosen.offer(block, scores, look_up, self.tester):
-                break
-        return look_up(chosen.rows), scores[chosen.rows].min(initial=np.inf)
+        asked_for = self.constraints.asked_for(len(self.context.attributes))
+        rows = _choose(scores, look_up, self.wishes, asked_for, self.tester)
+        return look_up(rows), scores[rows].min(initial=np.inf)
 
 
 def _scored(family: Family, found: Ints, n: int, by: str) -> tuple[Ints, Floats]:
@@ -219,25 +212,19 @@ def _scored(family: Family, found: Ints, n: int, by: str) -> tuple[Ints, Floats]
     return found[:, possible], scores[possible]
 
 
-class _List:
-    """The list while it is being filled. The attributes that were `asked_for` are never used up."""
+def _choose(
+    scores: Floats, look_up: _Lookup, wishes: Wishes, asked_for: Flags, tester: Tester | None = None
+) -> Ints:
+    """Go down the ranking, and return the positions of the rules that the list takes.
 
-    def __init__(self, wishes: Wishes, asked_for: Flags) -> None:
-        self._k, self._rows = wishes.k, list[int]()
-        self._itemsets = set[tuple[int, ...]]()
-        self._uses_left = np.where(asked_for, np.inf, wishes.max_per_item or np.inf)
-
-    @property
-    def rows(self) -> Ints:
-        """The positions of the rules that were taken, best first."""
-        return np.array(self._rows, np.int64)
-
-    def offer(
-        self, rows: Ints, scores: Floats, look_up: Lookup, tester: Tester | None = None
-    ) -> bool:
-        """Take what fits of the next rules of the ranking, and tell whether the list is full."""
+    The attributes that were `asked_for` are never used up. Without a `tester`, all rules are
+    known to be significant.
+    """
+    uses_left = np.where(asked_for, np.inf, wishes.max_per_item or np.inf)
+    taken: dict[tuple[int, ...], int] = {}  # the position of each rule, by its attributes
+    for rows in _ranked_blocks(scores):
         rules = look_up(rows)
-        fitting = np.flatnonzero(~mentions(rules.itemsets, self._uses_left == 0))
+        fitting = np.flatnonzero(~mentions(rules.itemsets, uses_left == 0))
         if tester is not None:
             fitting = fitting[tester.verdicts(rules.take(fitting)).p_values <= tester.alpha]
         rows, rules = rows[fitting], rules.take(fitting)
@@ -245,14 +232,12 @@ class _List:
         itemsets = rules.itemsets.without_ranks().take(order)
         for position in set_keys.classes(itemsets)[0].tolist():
             codes = itemsets.codes[itemsets.offsets[position] : itemsets.offsets[position + 1]]
-            if (key := tuple(codes.tolist())) in self._itemsets or not self._uses_left[codes].all():
-                continue
-            self._itemsets.add(key)
-            self._uses_left[codes] -= 1
-            self._rows.append(rows[order[position]])
-            if len(self._rows) == self._k:
-                return True
-        return False
+            if (key := tuple(codes.tolist())) not in taken and uses_left[codes].all():
+                taken[key] = rows[order[position]]
+                uses_left[codes] -= 1
+                if len(taken) == wishes.k:
+                    return np.fromiter(taken.values(), np.int64)
+    return np.fromiter(taken.values(), np.int64)
 
 
 def _ranked_blocks(scores: Floats) -> Iterator[Ints]:
@@ -271,17 +256,12 @@ def _ranked_blocks(scores: Floats) -> Iterator[Ints]:
 
 def _best_first(rules: Rules, scores: Floats) -> Ints:
     """Order rules by score, then by confidence, and then by the order of the table's columns."""
-    by_columns = [*_as_columns(rules.itemsets), *_as_columns(rules.conclusions)]
+    sets = rules.itemsets, rules.conclusions
+    # `rank` puts the later columns first, so it is given the codes with their order turned round.
+    by_columns = [set_keys.rank(Sets(x.offsets, ~x.codes)) for x in sets]
     by_degrees = [set_keys.rank(rules.premises), set_keys.rank(rules.conclusions)]
     keys = [-scores, -rules.counts / rules.premise_counts, *by_columns, *by_degrees]
     return np.lexsort(keys[::-1])
-
-
-def _as_columns(sets: Sets) -> Ints:
-    """Return the first attribute of each set, then the second and so on, with -1 for none."""
-    columns, owners = np.full((sets.lengths.max(initial=0), sets.n), -1), sets.owners
-    columns[np.arange(len(owners)) - sets.offsets[owners], owners] = sets.codes
-    return columns
 
 
 def _completed(constraints: Constraints, counter: Counter) -> Constraints:

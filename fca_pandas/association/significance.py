@@ -12,19 +12,22 @@ For example, of 100 baskets with bread, 40 have butter. Of the 50 with bread and
 That is hardly more than the 20 to be expected, so {bread, milk} → {butter} fails against the parent
 {bread}, however rare butter is elsewhere.
 
-The p-value of the weakest test is multiplied by the number of `rivals`. That corrects for every
+The p-value of the weakest test is multiplied by the number of *rivals*. That corrects for every
 rule that could have been found, and not only for those at hand, which a search has picked because
 they look good.
 """
 
 from __future__ import annotations
 
+import abc
 from typing import NamedTuple
 
 import numpy as np
 
+from fca_pandas.arrays import set_keys
+from fca_pandas.arrays.set_dtype import SetDtype
 from fca_pandas.association.background import Background
-from fca_pandas.association.counters import Counter, Rules
+from fca_pandas.association.itemsets import Rules
 from fca_pandas.context.context import Context
 from fca_pandas.context.levels import heights
 from fca_pandas.core import _algebra as algebra
@@ -54,10 +57,6 @@ class Verdicts(NamedTuple):
     weakest: Ints  # the kind of test that gave the p-value
     attributes: Ints  # the attribute that the parent in that test lacks, or -1
 
-    @staticmethod
-    def untested(n: int) -> Verdicts:
-        return Verdicts(np.zeros(n), np.ones(n, np.bool_), np.full(n, CHANCE), np.full(n, -1))
-
 
 def check_alpha(alpha: float) -> float:
     """Return a user's level of significance. At 1, even a rule that cannot be tested would pass."""
@@ -66,7 +65,7 @@ def check_alpha(alpha: float) -> float:
     return float(alpha)
 
 
-def log_rivals(m: int, premise_lengths: Ints | int, conclusion_lengths: Ints | int) -> Floats:
+def _log_rivals(m: int, premise_lengths: Ints | int, conclusion_lengths: Ints | int) -> Floats:
     """Return the logarithm of the factor that corrects the p-value of a rule of this shape.
 
     Among `m` attributes there are C(m, b) · C(m - b, a) rules with `a` members in the premise and
@@ -92,39 +91,77 @@ def least_significant_count(context: Context, m: int, length: int, alpha: float)
     rows = context.n if length == 2 else int(context.columns.lengths.max(initial=0))
     counts = np.arange(1, rows // 2 + 1)
     log_choices = gammaln(rows + 1) - gammaln(counts + 1) - gammaln(rows - counts + 1)
-    needed = log_rivals(m, length - 1, 1) - np.log(alpha) - 1e-6  # less the error of `gammaln`
+    needed = _log_rivals(m, length - 1, 1) - np.log(alpha) - 1e-6  # less the error of `gammaln`
     possible = counts[log_choices >= needed]
     return int(possible[0]) if len(possible) else context.n + 1
 
 
-def check_steps(context: Context, m: int, alpha: float) -> None:
-    """Refuse degrees so fine that hardly any rule could beat the one a step lower."""
-    steps, columns = context.chain.steps, context.columns
-    if steps > _FEW_STEPS:
+class Counter(abc.ABC):
+    """The counts of sets of `dtype` in a table of `n` rows.
+
+    `m` is the number of attributes that a rule could have used or, if they are graded, of levels.
+    """
+
+    dtype: SetDtype
+    n: int
+    m: int
+
+    def __call__(self, sets: Sets) -> Floats:
+        """Return the count of each set, or NaN where it is not known."""
+        return set_keys.once_each(self._count, sets).astype(np.float64)
+
+    def have_same_rows(self, subsets: Sets, sets: Sets) -> Flags:
+        """Tell which sets are known to be in all rows that have the subset beside them."""
+        return self(subsets) == self(sets)
+
+    def check_steps(self, alpha: float) -> None:
+        """Refuse degrees so fine that most cells lie in a step that has too few rows.
+
+        Only the rows that have exactly the lower degree tell a rule from its parent. If each halves
+        the p-value, as many are needed as it takes to make up for the rivals of a pair.
+        """
+        steps = self.dtype.chain.steps
+        if steps <= _FEW_STEPS:
+            return
+        rows = self._rows_in_steps()
+        needed = (_log_rivals(self.m, 1, 1) - np.log(alpha)) / np.log(2)
+        if 2 * rows[rows < needed].sum() > rows.sum():
+            raise ValueError(
+                f"The table has {steps + 1:,} distinct degrees, and too few rows have each to tell "
+                "whether a rule needs one degree or the next. Round them first, as with "
+                f"df.fca.quantize({_FEW_STEPS})."
+            )
+
+    @abc.abstractmethod
+    def _count(self, sets: Sets) -> Floats | Ints:
+        """Return the counts of distinct sets."""
+
+    @abc.abstractmethod
+    def _rows_in_steps(self) -> Floats | Ints:
+        """Return how many rows have each attribute to each degree between 0 and 1, if any do."""
+
+
+class TableCounter(Counter):
+    """Counts in a table, whose degrees are read as "at least"."""
+
+    def __init__(self, context: Context) -> None:
+        self.dtype, self.n = context.intent_dtype, context.n
+        self._counts, self._columns = context.counter(), context.columns
+        if (columns := self._columns).graded:
+            highest_ranks = np.zeros(columns.n, np.uint16)
+            np.maximum.at(highest_ranks, columns.owners, columns.ranks)
+            self.m = int(highest_ranks.sum())
+        else:
+            self.m = int(np.count_nonzero(columns.lengths))
+
+    def _count(self, sets: Sets) -> Ints:
+        return self._counts(sets)
+
+    def _rows_in_steps(self) -> Ints:
+        columns, steps = self._columns, self.dtype.chain.steps
         partial = columns.ranks < steps
         levels = columns.owners[partial] * steps + columns.ranks[partial]
-        _check_rows_in_steps(np.unique(levels, return_counts=True)[1], steps, m, alpha)
-
-
-def check_stated_steps(steps: int, counter: Counter, alpha: float) -> None:
-    """Do as `check_steps` without the table. At best, its rows are spread over all degrees."""
-    if steps > _FEW_STEPS and counter.n:
-        _check_rows_in_steps(np.array([counter.n / steps]), steps, counter.m, alpha)
-
-
-def _check_rows_in_steps(rows: np.ndarray, steps: int, m: int, alpha: float) -> None:
-    """Refuse degrees if most cells lie in a step that has too few `rows`.
-
-    Only the rows that have exactly the lower degree tell a rule from its parent. If each halves
-    the p-value, as many are needed as it takes to make up for the rivals of a pair.
-    """
-    needed = (log_rivals(m, 1, 1) - np.log(alpha)) / np.log(2)
-    if 2 * rows[rows < needed].sum() > rows.sum():
-        raise ValueError(
-            f"The table has {steps + 1:,} distinct degrees, and too few rows have each to tell "
-            "whether a rule needs one degree or the next. Round them first, as with "
-            f"df.fca.quantize({_FEW_STEPS})."
-        )
+        return np.unique(levels, return_counts=True)[1]
 
 
 class Tester:
@@ -152,23 +189,22 @@ class Tester:
         return Verdicts(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _verdicts(self, rules: Rules, exact: bool) -> Verdicts:
-        found = Verdicts.untested(rules.n)
-        rivals = log_rivals(self.counter.m, rules.premises.lengths, rules.conclusions.lengths)
-        found.p_values[:] = _corrected(self._against_chance(rules), rivals)
-        found.complete[:] = ~np.isnan(found.p_values)
-        np.nan_to_num(found.p_values, copy=False)
+        rivals = _log_rivals(self.counter.m, rules.premises.lengths, rules.conclusions.lengths)
+        p_values = _corrected(self._against_chance(rules), rivals)
+        weakest, attributes = np.full(rules.n, CHANCE), np.full(rules.n, -1)
+        found = Verdicts(np.nan_to_num(p_values), ~np.isnan(p_values), weakest, attributes)
         found.weakest[~rules.have_disjoint_sides()] = OVERLAP
         if self.background is not None:
             found.weakest[~self.background.are_independent(rules.itemsets)] = BACKGROUND
         found.p_values[found.weakest != CHANCE] = 1
         failed_at_once = found.p_values > self.alpha
 
-        for side in (PREMISE, CONCLUSION):
+        # The parents of a conclusion are those of the premise of the rule turned round.
+        premises, conclusions, both, left, right = rules
+        turned = Rules(conclusions, premises, both, right, left)
+        for side, oriented in ((PREMISE, rules), (CONCLUSION, turned)):
             rows = np.flatnonzero(found.p_values < 1 if exact else found.p_values <= self.alpha)
-            open_rules = rules.take(rows)
-            owners, attributes, tails = self._against_parents(
-                open_rules if side == PREMISE else _turned(open_rules)
-            )
+            owners, attributes, tails = self._against_parents(oriented.take(rows))
             owners = rows[owners]
             found.complete[owners[np.isnan(tails)]] = False
             p_values = _corrected(tails, rivals[owners])
@@ -187,7 +223,7 @@ class Tester:
         chance or against a parent of the premise. But it has fewer rivals. The first test is
         cheap, and the others are made only `with_parents`.
         """
-        rivals = log_rivals(self.counter.m, rules.premises.lengths, 1)
+        rivals = _log_rivals(self.counter.m, rules.premises.lengths, 1)
         failed = _corrected(self._against_chance(rules), rivals) > self.alpha
         if with_parents:
             owners, _, tails = self._against_parents(rules)
@@ -243,17 +279,6 @@ def steps_down(sets: Sets) -> tuple[Sets, Ints, Ints]:
     )
     positions = np.flatnonzero(heights(sets)[owners] > 1)
     return lowered(sets, positions), owners[positions], sets.codes[positions].astype(np.int64)
-
-
-def _turned(rules: Rules) -> Rules:
-    """Return the rules with their sides swapped."""
-    return Rules(
-        rules.conclusions,
-        rules.premises,
-        rules.counts,
-        rules.conclusion_counts,
-        rules.premise_counts,
-    )
 
 
 def _tails(both: Floats, first: Floats, second: Floats, rows: Floats | int) -> Floats:

@@ -22,14 +22,15 @@ from fca_pandas.core._jit import Flags, Ints
 from fca_pandas.core._sets import Sets
 from fca_pandas.frames.schema import Counts
 from fca_pandas.implications.rule_set import mentions
-from fca_pandas.runtime.parallel import derive, in_batches
-from fca_pandas.runtime.progress import Progress
+from fca_pandas.runtime.parallel import derive, per_set
+from fca_pandas.runtime.progress import tracked
 from fca_pandas.search._close_by_one import FREE, FREQUENT
 
 _FEW = 1 << 16  # up to here, testing all pairs of sets is quicker than ordering them
+_NONE = Constraints()
 
-# Each item is a conclusion, some premises, and the count of each premise with the conclusion.
-Candidates: TypeAlias = Iterator[tuple[Sets, Family, Counts]]
+# For one conclusion after another: some premises, and the count of each with the conclusion.
+_Candidates: TypeAlias = Iterator[tuple[Family, Counts]]
 
 
 class Source(abc.ABC):
@@ -73,14 +74,14 @@ class Source(abc.ABC):
         both, rows = premises.joined(self.closed())
         return both, premises.n, rows
 
-    def premises_for(self, conclusions: Sets, minimal: bool, max_len: int | None) -> Candidates:
+    def premises_for(self, conclusions: Sets, minimal: bool, max_len: int | None) -> _Candidates:
         """Yield for each conclusion at least those premises that are frequent with it.
 
         If `minimal`, only sets of `premises` are wanted.
         """
         family = self.premises() if minimal else self.frequent(max_len)
         for conclusion in _one_by_one(conclusions):
-            yield conclusion, family, self.count(algebra.union(family.sets, conclusion))
+            yield family, self.count(algebra.union(family.sets, conclusion))
 
 
 class DataSource(Source):
@@ -89,12 +90,10 @@ class DataSource(Source):
     None has an attribute that the `constraints` exclude. Only `admitted` heeds the others.
     """
 
-    def __init__(
-        self, context: Context, min_count: int, constraints: Constraints | None = None
-    ) -> None:
+    def __init__(self, context: Context, min_count: int, constraints: Constraints = _NONE) -> None:
         self.dtype, self.n, self.counted = context.intent_dtype, context.n, True
-        self.min_count, self._constraints = min_count, constraints or Constraints()
-        excluded = self._constraints.excluded
+        self.min_count, self._constraints = min_count, constraints
+        excluded = constraints.excluded
         self.context = context if excluded is None else _without(context, excluded)
         self._counts = self.context.counter()
 
@@ -107,10 +106,8 @@ class DataSource(Source):
         search. So a rare attribute can be mined at a threshold that the whole table could not
         bear. `floors` has a further threshold for each length, which rises with it.
         """
-        constraints, required = (
-            self._constraints,
-            self._constraints.required(len(self.dtype.universe)),
-        )
+        constraints = self._constraints
+        required = constraints.required(len(self.dtype.universe))
 
         def have_required(sets: Sets) -> Flags:
             return np.logical_and.reduce([mentions(sets, group) for group in required])
@@ -143,14 +140,14 @@ class DataSource(Source):
     def count(self, sets: Sets) -> Ints:
         return self._counts(sets)
 
-    def premises_for(self, conclusions: Sets, minimal: bool, max_len: int | None) -> Candidates:
+    def premises_for(self, conclusions: Sets, minimal: bool, max_len: int | None) -> _Candidates:
         kind = FREE if minimal else FREQUENT
         for conclusion in _one_by_one(conclusions):
             room = None if max_len is None else max(max_len - len(conclusion.codes), 1)
             joint = itemsets.search(self._weighted_by(conclusion), self.min_count, kind, room)
             family = Family(joint.sets, self.count(joint.sets), self.dtype)
             keep = itemsets.are_premises(family, self.count) if minimal else joint.counts > 0
-            yield conclusion, family.where(keep), joint.counts[keep]
+            yield family.where(keep), joint.counts[keep]
 
     def _weighted_by(self, conclusion: Sets) -> Context:
         """Return the context in which only rows with the conclusion count, less its attributes."""
@@ -178,10 +175,6 @@ class RequiringSource(DataSource):
         return closed.where(mentions(closed.sets, self._required))
 
     def premises(self) -> Family:
-        return self._premises
-
-    @functools.cached_property
-    def _premises(self) -> Family:
         firsts = np.flatnonzero(self._required).tolist()
         sets = Sets.concat([self._premises_from(first) for first in firsts])
         family = Family(sets, self.count(sets), self.dtype)
@@ -208,9 +201,9 @@ class RequiringSource(DataSource):
         wanted = Sets.concat([Sets.empty(1), rests.sets.select(~is_smaller)])
         return algebra.union(wanted, Sets.singletons(np.array([first])))
 
-    def premises_for(self, conclusions: Sets, minimal: bool, max_len: int | None) -> Candidates:
-        for conclusion, family, joint in Source.premises_for(self, conclusions, minimal, max_len):
-            yield conclusion, family, np.where(joint >= self.min_count, joint, 0)
+    def premises_for(self, conclusions: Sets, minimal: bool, max_len: int | None) -> _Candidates:
+        for family, joint in Source.premises_for(self, conclusions, minimal, max_len):
+            yield family, np.where(joint >= self.min_count, joint, 0)
 
 
 def _rows_with(context: Context, attributes: Flags) -> Context:
@@ -337,15 +330,13 @@ class ClosedSets(_Listed):
         """Give each set the count of the first, and so most frequent, closed superset."""
         holders, levels = self.family.order.holders, self.family.levels.goals(sets, Sets.empty(1))
 
-        def first_holders(start: int, stop: int) -> Ints:
-            part = levels.slice(start, stop)
+        def first_holders(part: Sets) -> Ints:
             found = derive(holders, part)
             firsts, held = np.full(part.n, -1), found.lengths > 0
             firsts[held] = found.codes[found.offsets[:-1][held]]
             return firsts
 
-        rows = np.concatenate(in_batches(first_holders, sets.n, "itemsets"))
-        return self._counts_at(rows)
+        return self._counts_at(per_set(first_holders, levels, "itemsets"))
 
     def _counted(self, sets: Sets) -> Family:
         """Return the family of some sets with their counts."""
@@ -354,7 +345,4 @@ class ClosedSets(_Listed):
 
 def _one_by_one(conclusions: Sets) -> Iterator[Sets]:
     """Yield each conclusion as a family of its own, with a progress bar."""
-    with Progress("conclusions", conclusions.n) as progress:
-        for i in range(conclusions.n):
-            yield conclusions.slice(i, i + 1)
-            progress.show(i + 1)
+    return (conclusions.slice(i, i + 1) for i in tracked(range(conclusions.n), "conclusions"))

@@ -10,7 +10,7 @@ rows of a part of it. So only generators within each conclusion are listed, and 
 
 from __future__ import annotations
 
-import functools
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,21 +19,24 @@ import pandas as pd
 from fca_pandas.arrays import set_keys
 from fca_pandas.arrays.labels import mention
 from fca_pandas.arrays.set_array import SetArray
-from fca_pandas.arrays.set_dtype import SetDtype
 from fca_pandas.association import scoring, significance
 from fca_pandas.association.background import Background, BackgroundLike
-from fca_pandas.association.counters import Counter, Rules, StatedCounter, TableCounter
-from fca_pandas.association.significance import Tester, Verdicts, steps_down
+from fca_pandas.association.itemsets import Rules
+from fca_pandas.association.significance import Counter, TableCounter, Tester, Verdicts, steps_down
 from fca_pandas.context.context import Context
 from fca_pandas.context.levels import heights
 from fca_pandas.core import _algebra as algebra
-from fca_pandas.core._jit import Flags, Ints
-from fca_pandas.core._sets import CRISP, Sets, offsets_of
+from fca_pandas.core._jit import Flags, Floats, Ints
+from fca_pandas.core._sets import CRISP, Sets, ranges
 from fca_pandas.frames.consistency import StatedMeasures, misfits, mixed_tables, shares
 from fca_pandas.frames.measures import ARULES_PREFIX
 from fca_pandas.frames.schema import derived_columns, refuse_dependencies, sides, with_measures
+from fca_pandas.implications.closure import Closure
 from fca_pandas.implications.rule_set import RuleSet
 from fca_pandas.runtime.limits import Budget
+
+_BYTES_PER_PART = 400  # of a part of a conclusion, and of the subsets that are counted for it
+_ADVICE = "Select fewer rules first, or mine them with a max_len or a max_conclusion"
 
 _PASSED = "beats every simpler rule by more than chance"
 _INCOMPLETE = "passes the tests that this frame allows; the others need context="
@@ -66,15 +69,14 @@ class TestedRules:
         self, frame: pd.DataFrame, grounds: Grounds, alpha: float, exact: bool = False
     ) -> None:
         refuse_dependencies(frame, "be tested for significance")
-        self.frame, self.alpha = frame, significance.check_alpha(alpha)
         read = _read_stated if grounds.context is None else _count_in_table
-        listed, self.dtype, self.counter, background = read(frame, grounds, self.alpha)
-        tester = Tester(self.counter, background, self.alpha)
+        listed, tester = read(frame, grounds, significance.check_alpha(alpha))
+        self.frame, self.counter = frame, tester.counter
         shorter, sources = _unfold(listed, tester)
-        self.rules = listed.followed_by(shorter) if shorter.n else listed
+        self.rules = Rules.concat([listed, shorter]) if shorter.n else listed
         self.sources = np.concatenate([np.arange(listed.n), sources])
         self.verdicts = tester.verdicts(self.rules, exact)
-        self.kept = self.verdicts.p_values <= self.alpha  # by every test that can be made
+        self.kept = self.verdicts.p_values <= tester.alpha  # by every test that can be made
 
     def in_frame_order(self, wanted: Flags) -> Ints:
         """Return the positions of some rules, each shorter one just after its source."""
@@ -97,8 +99,8 @@ class TestedRules:
         """Return the rows of the sources of shorter rules, with their conclusions and measures."""
         rules, cells = self.rules.take(rows), self.frame.take(self.sources[rows])
         dtype = sides(cells)[1].dtype
-        conclusions = SetArray(rules.conclusions, self.dtype)
-        if dtype.chain.holds(self.dtype.chain.degrees).all():
+        conclusions = SetArray(rules.conclusions, self.counter.dtype)
+        if dtype.chain.holds(conclusions.dtype.chain.degrees).all():
             conclusions = conclusions.recode(dtype)
         foreign = [
             name for name in map(str, derived_columns(cells)) if name.startswith(ARULES_PREFIX)
@@ -109,34 +111,26 @@ class TestedRules:
 
     def reasons(self, rows: Ints) -> np.ndarray:
         """Say in words why each of the rules at some positions is kept or dropped."""
-        verdicts = Verdicts._make(column[rows] for column in self.verdicts)
-        reasons = np.empty(len(rows), object)
-        cases = (verdicts.attributes + 1) * len(_FAILED) + verdicts.weakest
-        distinct, numbers = np.unique(cases, return_inverse=True)
-        reasons[:] = np.array([self._failure(case) for case in distinct], object)[numbers]
+        _, complete, weakest, attributes = Verdicts._make(column[rows] for column in self.verdicts)
+        cases = set_keys.refine(weakest, attributes + 1)  # each is worded once
+        firsts = set_keys.first_appearances(cases)
+        reasons = np.array([self._failure(weakest[i], attributes[i]) for i in firsts], object)[
+            cases
+        ]
         reasons[self.kept[rows]] = _PASSED
-        reasons[self.kept[rows] & ~verdicts.complete] = _INCOMPLETE
+        reasons[self.kept[rows] & ~complete] = _INCOMPLETE
         return reasons
 
-    def _failure(self, case: int) -> str:
-        """Word one kind of failure. `case` combines the lowered attribute and the kind of test."""
-        attribute, test = divmod(int(case), len(_FAILED))
-        if attribute == 0:
+    def _failure(self, test: int, attribute: int) -> str:
+        """Word a failed test, whose parent lacks the attribute with this code, or none if -1."""
+        if attribute < 0:
             return _FAILED[test]
-        amount = "with less" if self.dtype.chain.graded else "without"
-        return _FAILED[test].format(f"{amount} {self.dtype.objects[attribute - 1]}")
+        dtype = self.counter.dtype
+        amount = "with less" if dtype.chain.graded else "without"
+        return _FAILED[test].format(f"{amount} {dtype.objects[attribute]}")
 
 
-class _Reading(NamedTuple):
-    """The rules of a frame in the terms of `dtype`, and what their tests need."""
-
-    rules: Rules
-    dtype: SetDtype
-    counter: Counter
-    background: Background | None
-
-
-def _count_in_table(frame: pd.DataFrame, grounds: Grounds, alpha: float) -> _Reading:
+def _count_in_table(frame: pd.DataFrame, grounds: Grounds, alpha: float) -> tuple[Rules, Tester]:
     """Count the rules in the table, which must be the one that their measures describe."""
     assert grounds.context is not None
     if grounds.n is not None:
@@ -145,7 +139,7 @@ def _count_in_table(frame: pd.DataFrame, grounds: Grounds, alpha: float) -> _Rea
         grounds.context, frame, grounds.open_universe
     )
     counter, dtype = TableCounter(context), context.intent_dtype
-    significance.check_steps(context, counter.m, alpha)
+    counter.check_steps(alpha)
     counts = counter(Sets.concat([algebra.union(premises, conclusions), premises, conclusions]))
     rules = Rules(premises, conclusions, *counts.reshape(3, len(frame)))
 
@@ -161,10 +155,10 @@ def _count_in_table(frame: pd.DataFrame, grounds: Grounds, alpha: float) -> _Rea
     background = None if grounds.background is None else Background(grounds.background, dtype)
     if background is not None:
         background.check_holds(context)
-    return _Reading(rules, dtype, counter, background)
+    return rules, Tester(counter, background, alpha)
 
 
-def _read_stated(frame: pd.DataFrame, grounds: Grounds, alpha: float) -> _Reading:
+def _read_stated(frame: pd.DataFrame, grounds: Grounds, alpha: float) -> tuple[Rules, Tester]:
     """Turn the supports that the frame states into counts."""
     listed, known = RuleSet.read(frame), shares(frame, grounds.n)
     stated = StatedMeasures(frame)
@@ -185,18 +179,65 @@ def _read_stated(frame: pd.DataFrame, grounds: Grounds, alpha: float) -> _Readin
     dtype = listed.dtype
     background = None if grounds.background is None else Background(grounds.background, dtype)
     exact = listed.take(rules.counts == rules.premise_counts)
-    counter = StatedCounter(rules, n, exact, background)
-    if counter.clash is not None:
-        row = mention(frame.index[[counter.clash]])
-        raise mixed_tables(f"Row {row} gives a set another count than some other rule does")
-    significance.check_stated_steps(dtype.chain.steps, counter, alpha)
-    return _Reading(rules, dtype, counter, background)
+    counter = _StatedCounter(rules, frame.index, n, exact, background)
+    counter.check_steps(alpha)
+    return rules, Tester(counter, background, alpha)
+
+
+class _StatedCounter(Counter):
+    """The counts that a frame of rules states: of each premise, each conclusion and both together.
+
+    A set also has the count of a stated one to which the exact rules and the background give the
+    same closure. That is how min-max rules tell the counts of all rules that they stand for.
+    """
+
+    def __init__(
+        self, rules: Rules, labels: pd.Index, n: int, exact: RuleSet, background: Background | None
+    ) -> None:
+        self.dtype, self.n, self.m = exact.dtype, n, exact.n_attributes * exact.steps
+        self._exact, self._background = exact, background
+        sets = Sets.concat([rules.itemsets, rules.premises, rules.conclusions, Sets.empty(1)])
+        counts = np.append(rules.all_counts, n)
+        self._sets, numbers = set_keys.distinct(sets)
+        known = ~np.isnan(counts)
+        self._counts = np.full(self._sets.n + 1, np.nan)  # the last is for a set that is not found
+        self._counts[numbers[known]] = counts[known]
+        clashes = np.flatnonzero(known & (counts != self._counts[numbers]))
+        if len(clashes):
+            row = mention(labels[clashes[:1] % rules.n])
+            raise mixed_tables(f"Row {row} gives a set another count than some other rule does")
+
+    def have_same_rows(self, subsets: Sets, sets: Sets) -> Flags:
+        follow = algebra.is_subset(sets, set_keys.once_each(self._close, subsets))
+        return follow | super().have_same_rows(subsets, sets)
+
+    def _count(self, sets: Sets) -> Floats:
+        counts = self._counts[set_keys.find(sets, self._sets)]
+        missing = np.flatnonzero(np.isnan(counts))
+        if len(missing) and (self._exact.n or self._background):
+            closures = self._close(sets.take(missing))
+            counts[missing] = self._counts[set_keys.find(closures, self._closed_sets)]
+        return counts
+
+    def _rows_in_steps(self) -> Floats:
+        return np.array([self.n / self._exact.steps])  # at best, they are spread over all degrees
+
+    @cached_property
+    def _closed_sets(self) -> Sets:
+        return self._close(self._sets)
+
+    @cached_property
+    def _closure(self) -> Closure:
+        return Closure(self._exact.reduced())
+
+    def _close(self, sets: Sets) -> Sets:
+        """Return supersets with the same counts, which are mostly the closures in the table."""
+        if self._background is None:
+            return self._closure(sets)
+        return self._background.close(self._closure(self._background.close(sets)))
 
 
 # The shorter rules that are folded into a rule with a long conclusion
-
-_BYTES_PER_PART = 400  # of a part of a conclusion, and of the subsets that are counted for it
-_ADVICE = "Select fewer rules first, or mine them with a max_len or a max_conclusion"
 
 
 def _unfold(rules: Rules, tester: Tester) -> tuple[Rules, Ints]:
@@ -207,14 +248,14 @@ def _unfold(rules: Rules, tester: Tester) -> tuple[Rules, Ints]:
     """
     folded = np.flatnonzero(heights(rules.conclusions) > 1)
     folded = folded[tester.may_pass_with_less(rules.take(folded), with_parents=False)]
-    listed = _Listed(rules)
-    folded = folded[_lack_a_step(rules, folded, listed, tester.counter)]
+    folded = folded[_lack_a_step(rules, folded, tester.counter)]
     folded = folded[tester.may_pass_with_less(rules.take(folded), with_parents=True)]
 
     parts, owners = _generators_within(rules.take(folded), tester.counter)
     sources = folded[owners]
     same_rows = tester.counter(algebra.union(rules.premises.take(sources), parts))
-    keep = (same_rows == rules.counts[sources]) & listed.are_new(sources, parts)
+    numbers = pd.Index(_number_unlisted(rules, sources, parts))
+    keep = (same_rows == rules.counts[sources]) & (numbers >= 0) & ~numbers.duplicated()
     parts, sources = parts.select(keep), sources[keep]
     shorter = rules.take(sources)._replace(
         conclusions=parts, conclusion_counts=tester.counter(parts)
@@ -222,47 +263,27 @@ def _unfold(rules: Rules, tester: Tester) -> tuple[Rules, Ints]:
     return shorter, sources
 
 
-class _Listed:
-    """Tells which rules a frame has, among those with one of its premises."""
+def _number_unlisted(rules: Rules, sources: Ints, conclusions: Sets) -> Ints:
+    """Number the rules from the premise at each source to the conclusion beside it.
 
-    def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-
-    def has(self, sources: Ints, conclusions: Sets) -> Flags:
-        """Tell whether it has the premise of the rule at each source with each conclusion."""
-        if len(sources) == 0:
-            return np.zeros(0, np.bool_)
-        own, asked = self._keys(sources, conclusions)
-        return pd.Index(asked).isin(own)
-
-    def are_new(self, sources: Ints, conclusions: Sets) -> Flags:
-        """Tell which of such rules it lacks. Of equal ones, only the first is new."""
-        if len(sources) == 0:
-            return np.zeros(0, np.bool_)
-        own, asked = self._keys(sources, conclusions)
-        return ~pd.Index(np.concatenate([own, asked])).duplicated()[len(own) :]
-
-    @functools.cached_property
-    def _premise_numbers(self) -> Ints:
-        return set_keys.number(self._rules.premises)
-
-    def _keys(self, sources: Ints, conclusions: Sets) -> tuple[Ints, Ints]:
-        """Return one number for each distinct rule: for those of the frame, and for the others."""
-        rules = self._rules
-        left = self._premise_numbers
-        right = set_keys.number(Sets.concat([rules.conclusions, conclusions]))
-        keys = np.concatenate([left, left[sources]]) * len(right) + right
-        return keys[: rules.n], keys[rules.n :]
+    Equal ones get one number, which is negative if they are among `rules`.
+    """
+    if len(sources) == 0:
+        return sources
+    left = set_keys.number(rules.premises)
+    right = set_keys.number(Sets.concat([rules.conclusions, conclusions]))
+    numbers = set_keys.refine(np.concatenate([left, left[sources]]), right)
+    return numbers[rules.n :] - numbers[: rules.n].max() - 1
 
 
-def _lack_a_step(rules: Rules, rows: Ints, listed: _Listed, count: Counter) -> Flags:
+def _lack_a_step(rules: Rules, rows: Ints, count: Counter) -> Flags:
     """Tell which of the rules at `rows` stand for one a step shorter that the frame lacks.
 
     A shorter rule that the frame has is unfolded in its own right. So a frame of all rules needs
     no more than this test.
     """
     shorter, owners, _ = steps_down(rules.conclusions.take(rows))
-    absent = ~listed.has(rows[owners], shorter)
+    absent = _number_unlisted(rules, rows[owners], shorter) >= 0
     shorter, owners = shorter.select(absent), owners[absent]
     sources = rows[owners]
     same = count(algebra.union(rules.premises.take(sources), shorter)) == rules.counts[sources]
@@ -281,10 +302,10 @@ def _generators_within(rules: Rules, count: Counter) -> tuple[Sets, Ints]:
     while sets.n:
         choices = pools.offsets[owners + 1] - firsts
         budget.spend(_BYTES_PER_PART * choices.sum(), choices.sum())
-        rows, positions = _ranges(firsts, choices)
+        rows, positions = ranges(firsts, choices)
         ranks: np.ndarray = CRISP
         if pools.graded:  # a member may join with any degree up to its own
-            again, ranks = _ranges(np.ones(len(rows), np.int64), pools.ranks[positions])
+            again, ranks = ranges(np.ones(len(rows), np.int64), pools.ranks[positions])
             rows, positions = rows[again], positions[again]
         sets = algebra.union(sets.take(rows), Sets.singletons(pools.codes[positions], ranks))
 
@@ -301,9 +322,3 @@ def _in_full(sets: Sets) -> Sets:
     """Return the sets with the highest possible ranks, so that they take away any degree."""
     highest = np.full(len(sets.codes), np.iinfo(np.uint16).max)
     return sets.with_ranks(highest, graded=sets.graded)
-
-
-def _ranges(starts: Ints, lengths: np.ndarray) -> tuple[Ints, Ints]:
-    """Return the numbers of some ranges, one range after another, and the range that each is in."""
-    owners = np.repeat(np.arange(len(starts)), lengths)
-    return owners, np.arange(len(owners)) + (starts - offsets_of(lengths)[:-1])[owners]

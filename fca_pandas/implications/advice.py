@@ -29,6 +29,8 @@ from fca_pandas.implications.simplification import given
 from fca_pandas.runtime.limits import check_memory
 from fca_pandas.runtime.parallel import check_union, in_batches
 
+_BYTES_PER_ROW = 80  # of the result, and of the arrays on the way to it
+
 
 class Evidence:
     """The exact rules of a frame, best supported first.
@@ -78,7 +80,7 @@ class Evidence:
         return self._supports[self.weakest_rules(cases, wanted)]
 
 
-def matches(context: Context, cases: SetArray) -> Ints:
+def _matches(context: Context, cases: SetArray) -> Ints:
     """Count the rows that hold each case. None holds a label that the table lacks."""
     dtype = context.intent_dtype
     foreign = (positions(dtype.universe, cases.dtype.universe) < 0)[cases.sets.codes]
@@ -87,13 +89,10 @@ def matches(context: Context, cases: SetArray) -> Ints:
     return np.where(cases.sets.where(foreign).lengths > 0, 0, counts)
 
 
-def matches_column(counts: Ints | None, rows: Ints) -> pd.arrays.IntegerArray:
+def _matches_column(counts: Ints | None, rows: Ints) -> pd.arrays.IntegerArray:
     """Return the counts at `rows`, which are missing if there was no table to count in."""
     values = np.zeros(len(rows), np.int64) if counts is None else counts[rows]
     return pd.arrays.IntegerArray(values, np.full(len(rows), counts is None))
-
-
-_BYTES_PER_ROW = 80  # of the result, and of the arrays on the way to it
 
 
 def recommend(
@@ -108,7 +107,7 @@ def recommend(
     `among` names the attributes to report, whether they follow or not. A case that no row of the
     context holds gets no advice, unless `unmatched`.
     """
-    counts = None if context is None else matches(context, cases)
+    counts = None if context is None else _matches(context, cases)
     advised = np.arange(len(cases)) if counts is None or unmatched else np.flatnonzero(counts)
     if len(advised) < len(cases):
         cases = cases.take(advised)
@@ -116,7 +115,7 @@ def recommend(
         _all_that_follows(evidence, cases) if among is None else _answers(evidence, cases, among)
     )
     advice.index = advised[advice.index]
-    return advice.assign(matches=matches_column(counts, advice.index.to_numpy()))
+    return advice.assign(matches=_matches_column(counts, advice.index.to_numpy()))
 
 
 def _all_that_follows(evidence: Evidence, cases: SetArray) -> pd.DataFrame:
@@ -164,15 +163,15 @@ def _check_size(rows: int) -> None:
     )
 
 
-def explain(evidence: Evidence, case: Sets, goal: Sets) -> RuleSet:
+def _explain(evidence: Evidence, case: Sets, goal: Sets) -> RuleSet:
     """Return a proof whose worst rule is as good as can be. The goal must follow from the case."""
     worst = evidence.weakest_rules(case, goal).max(initial=GIVEN)
     if worst == GIVEN:
         return evidence.rules.take([])
-    return prove(evidence.rules.take(evidence.weights >= evidence.weights[worst]), case, goal)
+    return _prove(evidence.rules.take(evidence.weights >= evidence.weights[worst]), case, goal)
 
 
-def prove(rules: RuleSet, case: Sets, goal: Sets) -> RuleSet:
+def _prove(rules: RuleSet, case: Sets, goal: Sets) -> RuleSet:
     """Return rules that lead from the case to the goal, in firing order. None can be left out."""
     needed = _without_detours(_shallow_proof(rules, case, goal), case, goal)
     return _shallow_proof(needed, case, goal)  # without the detours, they fire in another order
@@ -241,7 +240,7 @@ def next_questions(
     supports = evidence.supports(algebra.union(ways, known), goals)
     counts = None
     if context is not None:
-        counts = matches(context, SetArray(ways, dtype) | case.take(np.zeros(ways.n, int)))
+        counts = _matches(context, SetArray(ways, dtype) | case.take(np.zeros(ways.n, int)))
 
     # Each member of each way is a possible question. Keep the best one for each attribute.
     way, asked = ways.owners, SetArray(Sets.singletons(ways.codes, ways.ranks), dtype)
@@ -256,7 +255,7 @@ def next_questions(
         "along_with": SetArray(ways.take(way), dtype) - asked,
         "settles": dtype.universe.take(goals.codes[way]),
         "rule_support": supports[way],
-        "matches": matches_column(counts, way),
+        "matches": _matches_column(counts, way),
     }
     return pd.DataFrame(columns)
 
@@ -272,7 +271,7 @@ def _ways(rules: RuleSet, goal: Sets, askable: Flags) -> Sets:
     everything = rules.dtype.chain.adopt(Sets.single(useful), BINARY)
     if not close.reaches(everything, goal)[0]:
         return Sets.empty()
-    proof = prove(rules, everything, goal).premises
+    proof = _prove(rules, everything, goal).premises
     starts = Sets.concat(
         [
             Sets.singletons(everything.codes, everything.ranks),
@@ -338,7 +337,7 @@ def explain_target(evidence: Evidence, case: SetArray, target: Target) -> Ints:
         goal = target.goal(case, dtype)
     else:  # Prove each attribute to the full degree to which it follows.
         goal = closure.where(flags_of(target.labels, evidence.rules)[closure.codes])
-    return explain(evidence, known, goal).rows
+    return _explain(evidence, known, goal).rows
 
 
 def askable_attributes(rules: RuleSet, *excluded: pd.Index) -> Flags:

@@ -18,7 +18,6 @@ import numpy as np
 import pandas as pd
 
 from fca_pandas.arrays import set_keys
-from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.context.context import Context
 from fca_pandas.context.levels import Levels, binary_rows, check_minable, decoder, heights
 from fca_pandas.core import _algebra as algebra
@@ -28,15 +27,9 @@ from fca_pandas.core._jit import Flags, Ints
 from fca_pandas.core._sets import Sets
 from fca_pandas.core._subset_index import SetTrie, tagged
 from fca_pandas.core._superset_index import InvertedIndex
-from fca_pandas.frames.schema import (
-    MEASURES,
-    basic_measures,
-    refuse_dependencies,
-    rule_frame,
-    sides,
-)
+from fca_pandas.frames.schema import MEASURES, refuse_dependencies, sides
 from fca_pandas.implications.closure import Closure
-from fca_pandas.implications.rule_set import RuleSet
+from fca_pandas.implications.rule_set import RuleSet, implication_frame
 from fca_pandas.lattice.order import Order
 from fca_pandas.runtime.checks import check_choice
 from fca_pandas.runtime.limits import StepLimit
@@ -50,6 +43,7 @@ from fca_pandas.search.pseudo_intents import ADVICE
 
 Kind: TypeAlias = Literal["canonical", "direct"]
 
+PREMISE_ADVICE = "Set a max_len, choose fewer columns"
 _DIRECT_ADVICE = "Set a higher min_support, choose fewer columns"
 
 
@@ -66,7 +60,7 @@ def implications(
             raise ValueError(
                 "The direct basis takes no background: one pass must find all that follows."
             )
-        return direct_basis(context, min_count)
+        return _direct_basis(context, min_count)
     plan = BasisPlan(context, min_count, _background(context, background))
     return _frame_of(plan.collect("implications", ADVICE, other_columns=len(MEASURES)), context)
 
@@ -74,9 +68,7 @@ def implications(
 def _frame_of(found: Collector, context: Context) -> pd.DataFrame:
     """Return the implications that a search has found as a frame, most frequent first."""
     (premises, conclusions), counts = found.most_frequent_first(2)
-    measures = basic_measures(counts, counts, context.counts(conclusions), context.n, vacuous=1.0)
-    dtype = context.intent_dtype
-    return rule_frame(SetArray(premises, dtype), SetArray(conclusions, dtype), **measures)
+    return implication_frame(context, premises, conclusions, counts)
 
 
 def _background(context: Context, rules: pd.DataFrame | None) -> tuple[Sets, Sets]:
@@ -100,7 +92,7 @@ def _background(context: Context, rules: pd.DataFrame | None) -> tuple[Sets, Set
     return Sets.concat(premises), Sets.concat(conclusions)
 
 
-def direct_basis(context: Context, min_count: int) -> pd.DataFrame:
+def _direct_basis(context: Context, min_count: int) -> pd.DataFrame:
     """Return the frame of the canonical direct basis: each set that has a gain, with that gain.
 
     Such a set is a minimal generator, since otherwise a subset would have all its closure. So the
@@ -163,9 +155,6 @@ def gains(close: Callable[[Sets], Sets], premises: Sets, conclusions: Sets, widt
     return algebra.remainders(conclusions, close(subsets), groups, width)
 
 
-PREMISE_ADVICE = "Set a max_len, choose fewer columns"
-
-
 def proper_premises(
     lacking: Sets, target: int, width: int, max_len: int, within: InvertedIndex | None
 ) -> tuple[Sets, bool]:
@@ -211,16 +200,14 @@ def to_basis(rules: RuleSet) -> RuleSet:
     premise depends on another's result, so all threads can work.
     """
     close = Closure(rules)
-    unions = algebra.union(rules.premises, rules.conclusions)  # far fewer differ than premises do
-    closures = set_keys.once_each(close, unions)
+    closures = set_keys.once_each(close, rules.itemsets)  # far fewer differ than premises do
     sizes = heights(closures)
     saturated = close(rules.premises, tiers=sizes, limits=sizes)
     useful = np.flatnonzero(heights(saturated) < sizes)
     rules = rules.replace(premises=saturated, conclusions=closures).take(useful)
     firsts, _ = set_keys.classes(rules.premises)
     rules = rules.take(firsts)
-    rules = rules.take(_minimal_in_class(rules, set_keys.number(rules.conclusions)))
-    return rules.replace(conclusions=algebra.difference(rules.conclusions, rules.premises))
+    return rules.take(_minimal_in_class(rules, set_keys.number(rules.conclusions))).reduced()
 
 
 def _minimal_in_class(rules: RuleSet, classes: Ints) -> Flags:

@@ -39,7 +39,7 @@ _ROW_TYPES = (Set, Mapping, list, pd.Series)
 def read_expert(expert: ExpertLike | None, explorer: Explorer) -> Expert:
     """Turn the argument of `explore` into a function from a question to its answer."""
     if expert is None:
-        return Prompt(explorer)
+        return _Prompt(explorer)
     if isinstance(expert, pd.DataFrame | pd.Series):
         if isinstance(expert, pd.DataFrame):
             _check_columns(expert, explorer.dtype.universe)
@@ -116,7 +116,7 @@ def _table_expert(domain: Context) -> Expert:
     return expert
 
 
-class Prompt:
+class _Prompt:
     """Asks with `input` until the answer makes sense. To stop is the same as to end the input."""
 
     def __init__(self, explorer: Explorer) -> None:
@@ -217,7 +217,7 @@ _UNDO = {"undo": True}
 
 def resume(explorer: Explorer, path: Path) -> None:
     """Give the explorer the answers in a file, and have it add all new ones there."""
-    journal = Journal(path, explorer.dtype)
+    journal = _Journal(path, explorer.dtype)
     for answer in journal.open():
         # The table may be the result of the run that wrote the file.
         if isinstance(answer, Examples) and explorer.knows(answer):
@@ -227,7 +227,7 @@ def resume(explorer: Explorer, path: Path) -> None:
     explorer.record = journal.write
 
 
-class Journal:
+class _Journal:
     """A checkpoint file. Its first line names the attributes and the logic."""
 
     def __init__(self, path: Path, dtype: SetDtype) -> None:

@@ -1,12 +1,12 @@
 """Attribute exploration (Ganter 1984): completing a table and its basis with an expert.
 
-Such an object surely has some attributes, and possibly has some more. It refutes P => C if it
-surely has all of P, and cannot have all of C (Ganter and Obiedkov, "Conceptual Exploration", 2016).
-All sets here are binary.
+The `Explorer` proposes rules, and the expert accepts each or gives a counterexample. It goes in
+rounds. The candidates of a round are the basis of the table so far. Once all the candidates below
+it have been accepted as they stand, a premise is a pseudo-intent or an intent of the expert's
+domain, so no question is wasted. The others wait for the next round.
 
-It goes in rounds. The candidates of a round are the basis of the table so far. Once all the
-candidates below it have been accepted as they stand, a premise is a pseudo-intent or an intent of
-the expert's domain, so no question is wasted. The others wait for the next round.
+If an object is only partly known, the table has no basis to propose. The exploration then visits
+all sets that are closed under the accepted rules.
 """
 
 from __future__ import annotations
@@ -43,95 +43,6 @@ from fca_pandas.runtime.parallel import derive, sets_in_batches
 _ADVICE = "Explore fewer attributes, give more background"
 
 
-class PartialRows(NamedTuple):
-    """For each object the attributes that it surely has, and all that it may have."""
-
-    sure: Sets
-    possible: Sets
-
-    def head(self, n: int) -> PartialRows:
-        return PartialRows(self.sure.slice(0, n), self.possible.slice(0, n))
-
-    def are_consistent(self, close: Closure) -> Flags:
-        """Tell which objects may have all that some rules derive from what they surely have."""
-        return algebra.is_subset(close(self.sure), self.possible)
-
-    def completed(self, close: Closure) -> PartialRows:
-        """Fill in what some rules tell about objects that are consistent with them.
-
-        An object has all that follows from what it has. It lacks an attribute if, with that, it
-        would have to have one that it lacks.
-        """
-        sure = close(self.sure)
-        unknown = algebra.difference(self.possible, sure)
-        owners = unknown.owners
-        trials = algebra.union(sure.take(owners), Sets.singletons(unknown.codes))
-        fits = algebra.is_subset(close(trials), self.possible.take(owners))
-        return PartialRows(sure, algebra.union(sure, unknown.where(fits)))
-
-    def unrefuted(self, rules: RuleSet) -> Sets:
-        """Return of each conclusion what no object with the premise surely lacks."""
-        holders = InvertedIndex.of(self.sure.transpose(rules.n_attributes), self.sure.n)
-        common = InvertedIndex.of(self.possible, rules.n_attributes)
-
-        def work(start: int, stop: int) -> Sets:
-            return derive(common, derive(holders, rules.premises.slice(start, stop)))
-
-        allowed = sets_in_batches(work, rules.n, "premises", _ADVICE)
-        return algebra.intersection(rules.conclusions, allowed)
-
-
-def visit_closed_sets(settle: Callable[[Sets], Closure], close: Closure, width: int) -> None:
-    """Pass all sets that are closed under some growing rules to `settle`, one size at a time.
-
-    `settle` may add rules with those sets as premises, and returns the new closure operator. Each
-    closed set is the closure of a smaller one with one more attribute, so none is missed.
-    """
-    step_limit, steps = StepLimit(lambda: "The exploration", _ADVICE), 0
-    pending = close(Sets.empty(1))
-    while pending.n:
-        are_smallest = pending.lengths == pending.lengths.min()
-        smallest = pending.select(are_smallest)
-        steps += smallest.n
-        step_limit.check(steps, "closed sets")
-        close = settle(smallest)
-        closures = close(smallest)
-        are_intents = closures.lengths == smallest.lengths
-        larger = [pending.select(~are_smallest), closures.select(~are_intents)]
-        larger.append(_with_one_more(smallest.select(are_intents), width))
-        pending = set_keys.unique(close(set_keys.unique(Sets.concat(larger))))
-
-
-def _with_one_more(sets: Sets, width: int) -> Sets:
-    """Return each set with each attribute that it lacks."""
-    what = f"Extending {sets.n:,} closed sets"
-    check_memory(12 * width * (len(sets.codes) + 4 * sets.n), what, _ADVICE)
-    lacking = algebra.difference(Sets.single(np.arange(width)), sets)
-    return algebra.union(sets.take(lacking.owners), Sets.singletons(lacking.codes))
-
-
-def split_unknown(table: pd.DataFrame) -> tuple[pd.DataFrame, Sets | None]:
-    """Return a table with False for its missing cells, and for each row where those were.
-
-    A table without missing cells, or with text in which a blank may mean no, is left as it is.
-    """
-    missing = table.isna().to_numpy(np.bool_)
-    if not missing.any():
-        return table, None
-    cells = table.to_numpy(object, copy=True)
-    if any(isinstance(cell, str) for cell in cells.ravel()):
-        return table, None
-    cells[missing] = False
-    return pd.DataFrame(cells, table.index, table.columns).infer_objects(), crosses(missing)
-
-
-def with_unknown(table: pd.DataFrame, unknown: Sets) -> pd.DataFrame:
-    """Undo `split_unknown` for a table of bools. It then has the dtype `boolean`."""
-    missing = np.zeros(table.shape, np.bool_)
-    missing[unknown.owners, unknown.codes] = True
-    return table.astype("boolean").mask(missing)
-
-
 @dataclasses.dataclass(frozen=True, eq=False)
 class Exploration:
     """The result of `explore`, which unpacks as `basis, table`.
@@ -158,6 +69,48 @@ class Exploration:
         return f"<Exploration, {state}: {len(self.basis):,} rules, {len(self.table):,} objects>"
 
 
+class _PartialRows(NamedTuple):
+    """For each object the attributes that it surely has, and all that it may have.
+
+    Such an object refutes P => C if it surely has all of P, and cannot have all of C (Ganter and
+    Obiedkov, "Conceptual Exploration", 2016). Only a binary table may have unknown attributes.
+    """
+
+    sure: Sets
+    possible: Sets
+
+    def head(self, n: int) -> _PartialRows:
+        return _PartialRows(self.sure.slice(0, n), self.possible.slice(0, n))
+
+    def are_consistent(self, close: Closure) -> Flags:
+        """Tell which objects may have all that some rules derive from what they surely have."""
+        return algebra.is_subset(close(self.sure), self.possible)
+
+    def completed(self, close: Closure) -> _PartialRows:
+        """Fill in what some rules tell about objects that are consistent with them.
+
+        An object has all that follows from what it has. It lacks an attribute if, with that, it
+        would have to have one that it lacks.
+        """
+        sure = close(self.sure)
+        unknown = algebra.difference(self.possible, sure)
+        owners = unknown.owners
+        trials = algebra.union(sure.take(owners), Sets.singletons(unknown.codes))
+        fits = algebra.is_subset(close(trials), self.possible.take(owners))
+        return _PartialRows(sure, algebra.union(sure, unknown.where(fits)))
+
+    def unrefuted(self, rules: RuleSet) -> Sets:
+        """Return of each conclusion what no object with the premise surely lacks."""
+        holders = InvertedIndex.of(self.sure.transpose(rules.n_attributes), self.sure.n)
+        common = InvertedIndex.of(self.possible, rules.n_attributes)
+
+        def work(start: int, stop: int) -> Sets:
+            return derive(common, derive(holders, rules.premises.slice(start, stop)))
+
+        allowed = sets_in_batches(work, rules.n, "premises", _ADVICE)
+        return algebra.intersection(rules.conclusions, allowed)
+
+
 class Examples(NamedTuple):
     """The counterexamples that an expert gives to one question."""
 
@@ -166,10 +119,10 @@ class Examples(NamedTuple):
     unknown: Sets | None = None  # what is not known of each, if there is any such thing
 
     @property
-    def bounds(self) -> PartialRows:
+    def bounds(self) -> _PartialRows:
         """What each surely has, and all that it may have."""
         possible = self.rows if self.unknown is None else algebra.union(self.rows, self.unknown)
-        return PartialRows(self.rows, possible)
+        return _PartialRows(self.rows, possible)
 
 
 class UndoError(Exception):
@@ -236,11 +189,11 @@ class Explorer:
         return self._partial_answers > 0
 
     @property
-    def rows(self) -> PartialRows:
+    def rows(self) -> _PartialRows:
         """The objects as they were given."""
         sure = Sets.concat([rows.sure for rows in self._rows])
         possible = Sets.concat([rows.possible for rows in self._rows]) if self.is_partial else sure
-        self._rows = [PartialRows(sure, possible)]
+        self._rows = [_PartialRows(sure, possible)]
         return self._rows[0]
 
     @property
@@ -271,7 +224,7 @@ class Explorer:
             context = context.replace(rows=rows.sure)
             unknown = algebra.difference(rows.possible, rows.sure)
             if len(unknown.codes):
-                return context, with_unknown(to_frame(context), unknown)
+                return context, _with_unknown(to_frame(context), unknown)
         return context, to_baskets(context) if as_baskets else to_frame(context)
 
     def table_of(self, rows: Sets, objects: pd.Index | None = None) -> Context:
@@ -295,7 +248,7 @@ class Explorer:
                 "Give every attribute of each object."
             )
 
-    def _first_broken(self, rows: PartialRows) -> int | None:
+    def _first_broken(self, rows: _PartialRows) -> int | None:
         """Return a known rule that some object cannot keep together with the others, or None."""
         if rows.sure is rows.possible:
             holds = _hold(self.known, self.table_of(rows.sure))
@@ -413,7 +366,7 @@ class Explorer:
                 else:  # a new rule may tell more about any object
                     questions, rows = questions.take(np.arange(1, questions.n)), self.rows
 
-        visit_closed_sets(settle, self.close, len(self.dtype.universe))
+        _visit_closed_sets(settle, self.close, len(self.dtype.universe))
         context, _ = self.current()
         rules = self.accepted if self.background.n else to_basis(self.accepted)
         return rules.measured_on(context)
@@ -470,6 +423,57 @@ def read_rules(rules: pd.DataFrame | None, context: Context) -> RuleSet:
     return RuleSet.exact(rules).recode(context.intent_dtype, context.semantics.rounds_up)
 
 
+def split_unknown(table: pd.DataFrame) -> tuple[pd.DataFrame, Sets | None]:
+    """Return a table with False for its missing cells, and for each row where those were.
+
+    A table without missing cells, or with text in which a blank may mean no, is left as it is.
+    """
+    missing = table.isna().to_numpy(np.bool_)
+    if not missing.any():
+        return table, None
+    cells = table.to_numpy(object, copy=True)
+    if any(isinstance(cell, str) for cell in cells.ravel()):
+        return table, None
+    cells[missing] = False
+    return pd.DataFrame(cells, table.index, table.columns).infer_objects(), crosses(missing)
+
+
+def _with_unknown(table: pd.DataFrame, unknown: Sets) -> pd.DataFrame:
+    """Undo `split_unknown` for a table of bools. It then has the dtype `boolean`."""
+    missing = np.zeros(table.shape, np.bool_)
+    missing[unknown.owners, unknown.codes] = True
+    return table.astype("boolean").mask(missing)
+
+
+def _visit_closed_sets(settle: Callable[[Sets], Closure], close: Closure, width: int) -> None:
+    """Pass all sets that are closed under some growing rules to `settle`, one size at a time.
+
+    `settle` may add rules with those sets as premises, and returns the new closure operator. Each
+    closed set is the closure of a smaller one with one more attribute, so none is missed.
+    """
+    step_limit, steps = StepLimit(lambda: "The exploration", _ADVICE), 0
+    pending = close(Sets.empty(1))
+    while pending.n:
+        are_smallest = pending.lengths == pending.lengths.min()
+        smallest = pending.select(are_smallest)
+        steps += smallest.n
+        step_limit.check(steps, "closed sets")
+        close = settle(smallest)
+        closures = close(smallest)
+        are_intents = closures.lengths == smallest.lengths
+        larger = [pending.select(~are_smallest), closures.select(~are_intents)]
+        larger.append(_with_one_more(smallest.select(are_intents), width))
+        pending = set_keys.unique(close(set_keys.unique(Sets.concat(larger))))
+
+
+def _with_one_more(sets: Sets, width: int) -> Sets:
+    """Return each set with each attribute that it lacks."""
+    what = f"Extending {sets.n:,} closed sets"
+    check_memory(12 * width * (len(sets.codes) + 4 * sets.n), what, _ADVICE)
+    lacking = algebra.difference(Sets.single(np.arange(width)), sets)
+    return algebra.union(sets.take(lacking.owners), Sets.singletons(lacking.codes))
+
+
 def _hold(rules: RuleSet, table: Context) -> Flags:
     """Tell for each rule whether it holds in the table."""
     extents = table.extents
@@ -479,8 +483,7 @@ def _hold(rules: RuleSet, table: Context) -> Flags:
 def _narrowed(question: RuleSet, close: Callable[[Sets], Sets]) -> RuleSet:
     """Cut the conclusion down to what follows from the premise in the new rows too."""
     holding = algebra.intersection(question.conclusions, close(question.premises))
-    conclusions = algebra.difference(holding, question.premises)
-    return question.replace(conclusions=conclusions).informative()
+    return question.replace(conclusions=holding).reduced().informative()
 
 
 def _with_names(objects: pd.Index, names: list[Hashable]) -> pd.Index:

@@ -5,7 +5,7 @@ be closed wrongly by being closed too little. Such sets are shrunk to new premis
 repeated until it is passed. The paper takes one counterexample at a time and compares it with
 every premise, which is quadratic; shrinking serves the same end for many at once.
 
-`minimal_parts` and `random_parts` do the shrinking, for a whole family of sets at a time.
+`minimal_parts` and `_random_parts` do the shrinking, for a whole family of sets at a time.
 """
 
 from __future__ import annotations
@@ -32,6 +32,9 @@ from fca_pandas.runtime.limits import check_memory
 from fca_pandas.runtime.progress import Progress
 
 Sampling: TypeAlias = Literal["uniform", "rows"]
+
+# Whether parts of the sets in these rows are enough. If a part is, so is each larger one.
+_Enough: TypeAlias = Callable[[Sets, Ints], Flags]
 
 _CELLS_PER_DRAW = 1 << 20
 _CHERNOFF = (1 - math.log(2)) / 2  # P(X <= mean / 2) <= exp(-_CHERNOFF * mean)
@@ -78,8 +81,8 @@ def learn(
             # Many more at once would mostly repeat one another.
             wrong = sampler.counterexamples(close, samples, int(max(allowed, rules.n / 4)) + 1)
             premises = set_keys.unique(close(sampler.shrink(wrong)))
-            conclusions = algebra.difference(sampler.close_in_table(premises), premises)
-            rules = rules.followed_by(RuleSet.of(premises, conclusions, rules.dtype))
+            closures = sampler.close_in_table(premises)
+            rules = rules.followed_by(RuleSet.of(premises, closures, rules.dtype).reduced())
             if wrong.n <= allowed:
                 break
             progress.show(rules.n)
@@ -114,7 +117,7 @@ class _Sampler:
         def enough(parts: Sets, rows: Ints) -> Flags:
             return self._leave(parts, sets.take(rows))
 
-        return minimal_parts(random_parts(sets, enough, self.rng), enough)
+        return minimal_parts(_random_parts(sets, enough, self.rng), enough)
 
     def _leave(self, sets: Sets, bounds: Sets) -> Flags:
         """Tell which sets have a closure in the table that is not within their bound."""
@@ -134,11 +137,8 @@ class _Sampler:
 
 # Making sets as small as a condition allows, a whole family at a time
 
-# Whether parts of the sets in these rows are enough. If a part is, so is each larger one.
-Enough: TypeAlias = Callable[[Sets, Ints], Flags]
 
-
-def minimal_parts(sets: Sets, enough: Enough) -> Sets:
+def minimal_parts(sets: Sets, enough: _Enough) -> Sets:
     """Lower each member in turn, as far as what is left is enough.
 
     Most members can go altogether, so that is tried first. The rest is a bisection, since a chain
@@ -167,7 +167,7 @@ def minimal_parts(sets: Sets, enough: Enough) -> Sets:
     return without_zeros(trial)
 
 
-def random_parts(sets: Sets, enough: Enough, rng: np.random.Generator) -> Sets:
+def _random_parts(sets: Sets, enough: _Enough, rng: np.random.Generator) -> Sets:
     """Shuffle each set's members, and find by bisection how many from the front are enough."""
     owners, rows = sets.owners, np.arange(sets.n)
     places = np.lexsort((rng.random(len(owners)), owners)) - sets.offsets[owners]

@@ -1,5 +1,8 @@
 """Rules as codes: the way there from a rule frame or from typed text, and the way back.
 
+`RuleSet` is what all reasoning works on. After it come the functions that select from a rule frame,
+those that read the cases and labels which a user brings, and last the reader of typed rules.
+
 Rules that were mined know all attributes of their table, so any other label is an error. Rules that
 were written by hand know only the labels that they mention, so another label is refused only if it
 looks like a misspelling. A *case* is a set of attributes: what is known about one object.
@@ -27,6 +30,7 @@ from fca_pandas.arrays.set_dtype import SetDtype
 from fca_pandas.arrays.set_text import format_cell
 from fca_pandas.context.context import Context
 from fca_pandas.context.convert import Given, as_cell, check_named, read_sets
+from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._jit import Flags, Ints
 from fca_pandas.core._sets import Sets
 from fca_pandas.frames.consistency import StatedMeasures, mix_tables
@@ -42,8 +46,20 @@ from fca_pandas.frames.schema import (
     sides,
 )
 
+OneRule: TypeAlias = str | tuple[OneSet, OneSet]
+"""A rule as text, or as a pair of premise and conclusion."""
+
+RulesLike: TypeAlias = FrameLike | OneRule | Iterable[OneRule]
+"""A rule frame, one typed rule, or several. A text may hold one rule on each line."""
+
 # For an exact rule these depend only on the closure of its premise.
-LASTING_MEASURES = ("count", "support", "confidence", "premise_support")
+_LASTING_MEASURES = ("count", "support", "confidence", "premise_support")
+
+_ARROW = "(?:->|=>|→|⇒)"
+_QUOTED = re.compile(r'"[^"]*"')
+# Labels such as "income=>50K" hold arrows, so one that stands apart is looked for first.
+_ARROWS = (re.compile(rf"(?<!\S){_ARROW}(?!\S)"), re.compile(_ARROW))
+_FORMS = "Pass a rule frame, text such as 'a, b -> c', or a list of (premise, conclusion) pairs."
 
 
 @dataclasses.dataclass(frozen=True)
@@ -106,6 +122,11 @@ class RuleSet:
     def steps(self) -> int:
         return self.dtype.chain.steps
 
+    @property
+    def itemsets(self) -> Sets:
+        """Both sides of each rule together."""
+        return algebra.union(self.premises, self.conclusions)
+
     def replace(self, **changes: Any) -> RuleSet:
         return dataclasses.replace(self, **changes)
 
@@ -128,6 +149,10 @@ class RuleSet:
         concluding = self.conclusions.lengths > 0
         return self if concluding.all() else self.take(concluding)
 
+    def reduced(self) -> RuleSet:
+        """Return the rules without those members of a conclusion that its premise has already."""
+        return self.replace(conclusions=algebra.difference(self.conclusions, self.premises))
+
     def recode(self, dtype: SetDtype, round_up: bool = False) -> RuleSet:
         """Return the same rules in the codes and ranks of another dtype."""
         premises, conclusions = (x.recode(dtype, round_up, "attribute").sets for x in self.sides())
@@ -142,7 +167,7 @@ class RuleSet:
         return " ⇒ ".join(format_cell(side[rule], self.dtype, None) for side in self.sides())
 
     def to_frame(
-        self, source: pd.DataFrame, keep: Container[Hashable] = LASTING_MEASURES
+        self, source: pd.DataFrame, keep: Container[Hashable] = _LASTING_MEASURES
     ) -> pd.DataFrame:
         """Return the rules as a frame, each with the label and the cells of its row in `source`.
 
@@ -161,11 +186,17 @@ class RuleSet:
         """Return rules that hold in a context as the frame that `implications` would give."""
         counts = context.counts(self.premises)
         order = np.argsort(-counts, kind="stable")
-        rules, counts = self.take(order), counts[order]
-        conclusion_counts = context.counts(rules.conclusions)
-        measures = basic_measures(counts, counts, conclusion_counts, context.n, vacuous=1.0)
-        premises, conclusions = rules.sides()
-        return rule_frame(premises, conclusions, **measures)
+        rules = self.take(order)
+        return implication_frame(context, rules.premises, rules.conclusions, counts[order])
+
+
+def implication_frame(
+    context: Context, premises: Sets, conclusions: Sets, counts: Ints
+) -> pd.DataFrame:
+    """Return the frame of rules that hold in a context, where their premises have these counts."""
+    measures = basic_measures(counts, counts, context.counts(conclusions), context.n, vacuous=1.0)
+    dtype = context.intent_dtype
+    return rule_frame(SetArray(premises, dtype), SetArray(conclusions, dtype), **measures)
 
 
 def lasting_measures(frame: pd.DataFrame) -> tuple[str, ...]:
@@ -173,7 +204,7 @@ def lasting_measures(frame: pd.DataFrame) -> tuple[str, ...]:
 
     None does if a rule may be rewritten by one that holds only in another table.
     """
-    return () if mix_tables(frame) else LASTING_MEASURES
+    return () if mix_tables(frame) else _LASTING_MEASURES
 
 
 def check_spelling(own: pd.Index, given: pd.Index) -> None:
@@ -199,7 +230,7 @@ def mentions(sets: Sets, attributes: Flags) -> Flags:
     return sets.where(attributes[sets.codes]).lengths > 0
 
 
-def cut_conclusions(frame: pd.DataFrame, rules: RuleSet, attributes: Flags) -> pd.DataFrame:
+def _cut_conclusions(frame: pd.DataFrame, rules: RuleSet, attributes: Flags) -> pd.DataFrame:
     """Return the rules with only these attributes in their conclusions, and what measures last."""
     cut = rules.replace(conclusions=rules.conclusions.where(attributes[rules.conclusions.codes]))
     cut = cut.informative()
@@ -239,7 +270,7 @@ def filter_rules(
             keep &= ~mentions(side, flags_of(forbidden, rules))
     if cut_to is None:
         return frame[keep]
-    return cut_conclusions(frame, rules.take(keep), flags_of(cut_to, rules))
+    return _cut_conclusions(frame, rules.take(keep), flags_of(cut_to, rules))
 
 
 def check_comparable(first: pd.DataFrame, second: pd.DataFrame) -> None:
@@ -286,17 +317,7 @@ def read_labels(attributes: OneSet, dtype: SetDtype) -> pd.Index:
     return labels
 
 
-OneRule: TypeAlias = str | tuple[OneSet, OneSet]
-"""A rule as text, or as a pair of premise and conclusion."""
-
-RulesLike: TypeAlias = FrameLike | OneRule | Iterable[OneRule]
-"""A rule frame, one typed rule, or several. A text may hold one rule on each line."""
-
-_ARROW = "(?:->|=>|→|⇒)"
-_QUOTED = re.compile(r'"[^"]*"')
-# Labels such as "income=>50K" hold arrows, so one that stands apart is looked for first.
-_ARROWS = (re.compile(rf"(?<!\S){_ARROW}(?!\S)"), re.compile(_ARROW))
-_FORMS = "Pass a rule frame, text such as 'a, b -> c', or a list of (premise, conclusion) pairs."
+# Typed rules
 
 
 def as_rules(rules: RulesLike, dtype: Callable[[], SetDtype]) -> pd.DataFrame:

@@ -35,8 +35,7 @@ Schedule: TypeAlias = Literal["sweep", "paper"]
 
 def reduction(rules: RuleSet) -> RuleSet:
     """Turn A => B into A => B∖A."""
-    reduced = algebra.difference(rules.conclusions, rules.premises)
-    return rules.replace(conclusions=reduced).informative()
+    return rules.reduced().informative()
 
 
 def composition(rules: RuleSet) -> RuleSet:
