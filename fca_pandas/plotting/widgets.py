@@ -139,15 +139,16 @@ class Browser(_RecordedWidget):
         match message:
             case {"go": pairs}:
                 self._go(dict(pairs))
+                self.selection = self._cell(self._place.chosen)
             case {"back": _} if self._history:
                 self._show(Place(self._walk, self._history.pop()))
+                self.selection = self._cell(self._place.chosen)
             case {"search": query}:
                 self._found = self._place.search(query)
             case {"page": start}:
                 self._page = self._place.page(start)
             case {"more": shown}:
                 self._view = self._view | self._place.view(shown + 5 * STEPS)
-        self.selection = self._cell(self._place.chosen)
         self.send({"done": True})  # the page says so when it has to wait for this
 
     def _go(self, chosen: Members) -> None:
