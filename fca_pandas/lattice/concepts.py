@@ -34,12 +34,10 @@ _ADVICE = "Set a higher min_support, use count_concepts() or iter_concepts()"
 # What mining costs, measured in crosses of the table.
 _COST_OF_A_RUN = 50_000
 _COST_OF_A_CONCEPT = 3
-# The names that our own results give to the columns of a concept frame, and to its measures.
+# The columns that mining gives, and the names of the measures that a user may have added.
 _MINED = ("extent", "intent", "count", "support")
-_MEASURES = (
-    *("stability", "log_stability", "delta", "robustness"),
-    *("probability", "separation", "covered"),
-)
+_STABILITIES = ("stability", "log_stability", "delta", "robustness")
+_MEASURES = (*_STABILITIES, "probability", "separation", "covered")
 
 
 def mine_concepts(context: Context, min_count: int) -> pd.DataFrame:
@@ -58,6 +56,7 @@ def _mine_intents(context: Context, min_count: int) -> tuple[Sets, Ints]:
 
 
 def count_concepts(context: Context, min_count: int) -> int:
+    """Count the concepts that have at least `min_count` objects, without keeping any."""
     return Plan.of(context, min_count).count("concepts")
 
 

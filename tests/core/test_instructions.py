@@ -83,6 +83,30 @@ def test_operations_on_one_word():
         assert np.binary_repr(extracted, 64)[::-1] == kept.ljust(64, "0")
 
 
+@numba.njit
+def round_trip(positions, length, listed):
+    words = np.zeros(5, np.int64)
+    bits.set_bits(words, 1, positions, 0, len(positions))
+    bits.list_bits(words[1:], length, listed, 1)
+    return [bits.bit_at(words, 1, position) for position in range(256)]
+
+
+@pytest.mark.parametrize("length", [0, 1, 3, 6])
+def test_setting_reading_and_listing_bits(length):
+    positions, listed = np.array([0, 5, 63, 64, 200, 255], np.int32), np.full(8, -1, np.int32)
+    assert np.flatnonzero(round_trip(positions, length, listed)).tolist() == positions.tolist()
+    assert listed.tolist() == [-1, *positions[:length], *[-1] * (7 - length)]
+
+
+def test_binary_search():
+    values = np.array([1, 2, 4, 7, 8], np.int32)
+    locate = numba.njit(lambda values, start, stop, x: bits.locate(values, start, stop, x))
+    for start, stop in itertools.combinations_with_replacement(range(6), 2):
+        positions = {values[k]: k for k in range(start, stop)}
+        for x in range(10):
+            assert locate(values, start, stop, x) == positions.get(x, -1)
+
+
 def test_copying_overlapping_cells():
     cells = np.arange(10)
     numba.njit(lambda cells: bits.copy(cells, 0, cells, 2, 5))(cells)
