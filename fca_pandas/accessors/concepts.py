@@ -136,6 +136,7 @@ class ItemsetAccessor(ResultAccessor):
         -------
         DataFrame
             `itemset`, and `count` and `support` as far as the frame has them, most frequent first.
+            Your own columns follow. They are missing for the sets that are new.
 
         Raises
         ------

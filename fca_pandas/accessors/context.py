@@ -944,8 +944,9 @@ class ContextAccessor(TableAccessor[OwnTable]):
             `rules` with `count`, `support`, `confidence`, `lift`, `premise_support` and
             `conclusion_support` as they are here. Any other column of numbers that has the exact
             name of one of the `measures` is computed anew. So is a `p_value`, as
-            `prune("significant")` gives it for this table without a background. All else is kept
-            as it is. A rule that never fires has confidence NaN.
+            `prune("significant")` gives it for this table without a background. The columns that
+            `prune(explain=True)` added are dropped, since they spoke of the old measures. All else
+            is kept as it is. A rule that never fires has confidence NaN.
 
             For functional dependencies, `count` is the number of rows that are no
             `counterexamples`, `support` and `confidence` are their share, any `error` is that of

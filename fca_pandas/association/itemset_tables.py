@@ -7,6 +7,7 @@ import pandas as pd
 
 from fca_pandas.arrays.labels import mention
 from fca_pandas.arrays.set_array import SetArray
+from fca_pandas.arrays.set_keys import first_appearances
 from fca_pandas.association import itemsets
 from fca_pandas.association.itemsets import Family
 from fca_pandas.association.sources import AllSubsets, ClosedSets, Source
@@ -30,10 +31,7 @@ class ItemsetTable:
         array = set_column(frame, name)
         dtype = array.dtype.replace(logic="at_least" if array.dtype.logic else None)
         counts, self.n = _counts(frame) if counted else (np.zeros(len(frame)), np.nan)
-        self._frame = frame
-        self._misfits = frame.index[:0]  # the rows whose count and support do not fit `n`
-        if counts.dtype.kind == "i" and "support" in frame.columns:
-            self._misfits = frame.index[misfits(numbers(frame, "support"), self.n, counts)]
+        self._frame, self._name = frame, name
         family = Family(array.sets, counts, dtype)
         firsts = family.order.table.firsts
         clashes = np.flatnonzero(counts != counts[firsts])
@@ -114,10 +112,30 @@ class ItemsetTable:
         """Return the frame of all frequent itemsets that these stand for."""
         source = self.source(given, max_len, needs_closures=False)
         family = source.frequent(max_len)
-        measures = source.known_measures(
-            {"count": family.counts, "support": family.counts / self.n}
-        )
-        return pd.DataFrame({"itemset": SetArray(family.sets, family.dtype), **measures})
+        measures = {"count": family.counts, "support": family.counts / self.n}
+        columns = {
+            "itemset": SetArray(family.sets, family.dtype),
+            **source.known_measures(measures),
+        }
+        replaced = ["itemset", "count", "support"]
+        replaced += ["intent", "extent"] if self._name == "intent" else []
+        own = self._frame.drop(columns=replaced, errors="ignore")
+        if own.columns.empty:
+            return pd.DataFrame(columns)
+        return pd.concat([pd.DataFrame(columns), self._cells_for(family, own)], axis=1)
+
+    def _cells_for(self, family: Family, own: pd.DataFrame) -> pd.DataFrame:
+        """Return the row of `own` for each set, which is blank if the frame lacks that set.
+
+        What a user has noted of a set, such as its length or price, need not hold of its subsets.
+        """
+        own = own.take(first_appearances(self._rows)).reset_index(drop=True)
+        rows = self.family.find(family.sets)
+        if (rows < 0).any():  # blanks would turn NumPy's integers into floats, and flags to objects
+            for i, dtype in enumerate(own.dtypes):
+                if isinstance(dtype, np.dtype) and dtype.kind in "biu":
+                    own.isetitem(i, pd.array(own.iloc[:, i].to_numpy()))
+        return own.reindex(rows).reset_index(drop=True)
 
     @property
     def _longest(self) -> int:
@@ -154,9 +172,13 @@ class ItemsetTable:
 
     def _check_one_table(self, allow_rounding: bool = False) -> None:
         """Refuse counts and supports that do not fit one number of rows."""
-        if len(self._misfits) and (not allow_rounding or mix_tables(self._frame)):
+        frame, counts = self._frame, self.family.counts[self._rows]
+        if counts.dtype.kind != "i" or "support" not in frame.columns:
+            return
+        wrong = misfits(numbers(frame, "support"), self.n, counts)
+        if wrong.any() and (not allow_rounding or mix_tables(frame)):
             raise ValueError(
-                f"The count and support in row {mention(self._misfits)} do not fit a table of "
+                f"The count and support in row {mention(frame.index[wrong])} do not fit a table of "
                 f"{self.n:,.0f} rows. If the supports were rounded or edited, drop that column. "
                 "Keep the itemsets of different tables apart."
             )

@@ -34,10 +34,10 @@ from fca_pandas.frames.measures import as_merits
 from fca_pandas.frames.schema import (
     EXPLANATIONS,
     are_dependencies,
-    explanation_columns,
     has_measures,
     refuse_dependencies,
     sides,
+    without_explanations,
 )
 from fca_pandas.implications.closure import Closure
 from fca_pandas.implications.rule_set import RuleSet
@@ -124,7 +124,7 @@ def check_labels(frame: pd.DataFrame) -> None:
 
 def _unexplained(frame: pd.DataFrame) -> pd.DataFrame:
     """Return the frame without earlier explanations. Refuse a user's columns of those names."""
-    frame = frame.drop(columns=explanation_columns(frame))
+    frame = without_explanations(frame)
     if taken := [name for name in EXPLANATIONS if name in frame.columns]:
         raise ValueError(f"explain=True would overwrite the column {taken[0]!r}. Rename it first.")
     return frame

@@ -16,12 +16,14 @@ from fca_pandas.core._sets import Sets
 from fca_pandas.frames.consistency import misfits, shares
 from fca_pandas.frames.measures import FORMULAS, NEED_ROWS, Shares, compute, formula_named
 from fca_pandas.frames.schema import (
+    Counts,
     basic_measures,
     derived_columns,
     holds_numbers,
     numbers,
     sides,
     with_measures,
+    without_explanations,
 )
 from fca_pandas.implications.rule_set import check_spelling
 from fca_pandas.runtime.parallel import sets_in_batches
@@ -57,14 +59,21 @@ def scored(rules: pd.DataFrame, counts: Ints, n: int) -> pd.DataFrame:
     """Return the rules with the basic measures from `count_rules` on a table of `n` rows.
 
     Any other measure that they have is computed anew. A `p_value` takes more than these counts, so
-    it becomes missing.
+    it becomes missing. The explanations of `prune` spoke of the old measures, and are dropped.
     """
+    rules = without_explanations(rules)
     both, premise, conclusion = counts
     columns = basic_measures(both, premise, conclusion, n)
     if holds_numbers(rules, "p_value"):
         columns["p_value"] = np.full(len(rules), np.nan)
     others = [name for name in FORMULAS if name not in columns and holds_numbers(rules, name)]
-    return with_measures(rules, columns | compute(Shares(*supports(counts, n), n=n), others))
+    return with_measures(rules, columns | from_counts(counts, n, others))
+
+
+def from_counts(counts: Counts, n: int, names: Sequence[str]) -> dict[str, Floats]:
+    """Compute the named measures from the three rows of counts of a table of `n` rows."""
+    both, premise, conclusion = supports(counts, n)
+    return compute(Shares(both, premise, conclusion, n), names)
 
 
 def measured(rules: pd.DataFrame, names: Sequence[str] | None, n: int | None) -> pd.DataFrame:

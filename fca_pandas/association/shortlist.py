@@ -15,7 +15,7 @@ from __future__ import annotations
 import dataclasses
 import itertools
 import math
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -27,14 +27,14 @@ from fca_pandas.association import significance
 from fca_pandas.association.constraints import Constraints, Request
 from fca_pandas.association.itemsets import Family, Rules
 from fca_pandas.association.rules import split
-from fca_pandas.association.scoring import values_of
+from fca_pandas.association.scoring import from_counts, values_of
 from fca_pandas.association.significance import Counter, TableCounter, Tester
 from fca_pandas.association.sources import DataSource
 from fca_pandas.association.tested_rules import Grounds, TestedRules
-from fca_pandas.context.context import Context, least_count, supports
+from fca_pandas.context.context import Context, least_count
 from fca_pandas.core._jit import Flags, Floats, Ints
 from fca_pandas.core._sets import Sets
-from fca_pandas.frames.measures import FORMULAS, Shares, as_merits, compute, formula_named
+from fca_pandas.frames.measures import FORMULAS, as_merits, formula_named
 from fca_pandas.frames.schema import Counts, basic_measures, rule_frame, with_measures
 from fca_pandas.implications.rule_set import mentions
 from fca_pandas.runtime.checks import check_optional_size, check_size
@@ -90,7 +90,8 @@ def top_of_table(context: Context, wishes: Wishes, request: Request) -> pd.DataF
         rules = rules._replace(conclusions=asked.conclusions.take(rows))
     counts = rules.counts, rules.premise_counts, rules.conclusion_counts
     measures = basic_measures(*counts, context.n)
-    measures |= _measures(rules.all_counts, context.n, [by, "information"], unless=measures)
+    lacking = [name for name in (by, "information") if name not in measures]
+    measures |= from_counts(rules.all_counts, context.n, lacking)
     left, right = SetArray(rules.premises, dtype), SetArray(rules.conclusions, dtype)
     return rule_frame(left, right, **measures, p_value=p_values)
 
@@ -111,7 +112,8 @@ def top_of_frame(
 
     result = tested.to_frame(rows)
     by = wishes.by if wishes.by in result.columns else _formula(wishes.by)
-    measures = _measures(rules.all_counts, n, [by, "information"], unless=result.columns)
+    lacking = [name for name in (by, "information") if name not in result.columns]
+    measures = from_counts(rules.all_counts, n, lacking)
     p_values = result.pop("p_value").to_numpy()  # it is put back as the last column
     result = with_measures(result, measures).assign(p_value=p_values)
     scores = _rounded(values_of(result, by), by)
@@ -294,17 +296,9 @@ def _formula(name: str) -> str:
     return formula
 
 
-def _measures(
-    counts: Counts, n: int, names: list[str], unless: Container[str]
-) -> dict[str, Floats]:
-    """Compute those of the named measures that are not there yet, from three rows of counts."""
-    missing = [name for name in names if name not in unless]
-    return compute(Shares(*supports(counts, n), n=n), missing)
-
-
 def _scores(counts: Counts, n: int, by: str) -> Floats:
     """Return the scores of rules with these three rows of counts."""
-    return _rounded(_measures(counts, n, [by], unless=())[by], by)
+    return _rounded(from_counts(counts, n, [by])[by], by)
 
 
 def _rounded(values: Floats, by: str) -> Floats:

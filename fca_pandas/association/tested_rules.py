@@ -30,7 +30,13 @@ from fca_pandas.core._jit import Flags, Floats, Ints
 from fca_pandas.core._sets import CRISP, Sets, ranges
 from fca_pandas.frames.consistency import StatedMeasures, misfits, mixed_tables, shares
 from fca_pandas.frames.measures import ARULES_PREFIX
-from fca_pandas.frames.schema import derived_columns, refuse_dependencies, sides, with_measures
+from fca_pandas.frames.schema import (
+    derived_columns,
+    refuse_dependencies,
+    sides,
+    with_measures,
+    without_explanations,
+)
 from fca_pandas.implications.closure import Closure
 from fca_pandas.implications.rule_set import RuleSet
 from fca_pandas.runtime.limits import Budget
@@ -71,7 +77,7 @@ class TestedRules:
         refuse_dependencies(frame, "be tested for significance")
         read = _read_stated if grounds.context is None else _count_in_table
         listed, tester = read(frame, grounds, significance.check_alpha(alpha))
-        self.frame, self.counter = frame, tester.counter
+        self.frame, self.counter = without_explanations(frame), tester.counter
         shorter, sources = _unfold(listed, tester)
         self.rules = Rules.concat([listed, shorter]) if shorter.n else listed
         self.sources = np.concatenate([np.arange(listed.n), sources])

@@ -176,6 +176,12 @@ def explanation_columns(rules: pd.DataFrame) -> list[Hashable]:
     return names if explained else []
 
 
+def without_explanations(rules: pd.DataFrame) -> pd.DataFrame:
+    """Return the rules without those columns, which new measures or tests may make untrue."""
+    names = explanation_columns(rules)
+    return rules.drop(columns=names) if names else rules
+
+
 def with_measures(rules: pd.DataFrame, measures: Mapping[str, Counts]) -> pd.DataFrame:
     """Return the rules with these columns, which may take the place of numbers only."""
     for name in measures:

@@ -41,6 +41,7 @@ from fca_pandas.frames.schema import (
     rule_frame,
     sides,
     with_measures,
+    without_explanations,
 )
 from fca_pandas.implications._partitions import Partitions, count_errors, grow_failing
 from fca_pandas.implications.basis import PREMISE_ADVICE, gains, proper_premises
@@ -502,7 +503,7 @@ def score_dependencies(table: pd.DataFrame, dependencies: pd.DataFrame) -> pd.Da
         dependencies = dependencies.assign(error=supports(len(table) - counts, len(table)))
     shares = supports(counts, len(table))
     measures = {"count": counts, "support": shares, "confidence": shares.copy()}
-    return with_measures(dependencies, measures)
+    return with_measures(without_explanations(dependencies), measures)
 
 
 def violating_rows(table: pd.DataFrame, dependencies: pd.DataFrame) -> SetArray:

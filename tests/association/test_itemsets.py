@@ -204,3 +204,21 @@ def test_counts_and_supports_must_tell_one_number_of_rows(method):
     assert len(frequent.round(1).fca.closed()) == 3
     single = getattr(frequent.astype({"support": "float32"}).fca, method)()
     pd.testing.assert_frame_equal(single, getattr(frequent.fca, method)())
+
+
+def test_expand_keeps_own_cells_and_invents_none():
+    closed = pd.DataFrame(
+        {"itemset": [{"a", "b"}, {"a"}, {"a"}], "count": [2, 3, 3], "shelf": ["top", "low", "mid"]},
+        index=[7, 7, 5],
+    ).assign(code=[2**60 + 1, 5, 6], seen=[True, False, True])
+    expanded = closed.fca.expand(given="closed")
+    assert expanded["itemset"].tolist() == [{"a"}, {"b"}, {"a", "b"}]
+    assert expanded["shelf"].fillna("").tolist() == ["low", "", "top"]
+    assert expanded["code"].tolist() == [5, pd.NA, 2**60 + 1]
+    assert expanded["seen"].tolist() == [False, pd.NA, True]
+    assert list(closed.head(0).fca.expand().columns) == list(closed.columns)
+
+    frequent = baskets("ab×2, a, c").fca.itemsets().assign(place=range(4))
+    pd.testing.assert_frame_equal(frequent.fca.expand(), frequent)
+    concepts = baskets("ab×2, a, c").fca.concepts().assign(note="mine")
+    assert list(concepts.fca.expand("closed").columns) == ["itemset", "count", "support", "note"]

@@ -222,3 +222,25 @@ def test_a_p_value_is_that_of_the_table_that_scored_the_rule():
     assert later.fca.score(rule)["p_value"].tolist() == pytest.approx([12 * tail, 1])
     assert later.fca.score(rule.head(0))["p_value"].dtype == float
     assert later.fca.score(rule.assign(p_value="low"))["p_value"].tolist() == ["low"] * 2
+
+
+@pytest.mark.parametrize("method", ["lossless", "significant"])
+def test_explanations_do_not_outlast_the_measures_that_they_speak_of(method):
+    table = baskets("abc×40, ab×20, d×100, ef×30")
+    rules = table.fca.rules(min_confidence=0.5).assign(note="mine")
+    explained = rules.fca.prune(method, explain=True)
+    kept = [name for name in explained if name not in ("redundant", "explained_by", "reason")]
+    for call in (
+        baskets("ab, a, c").fca.score,
+        lambda rules: rules.fca.prune("significant", alpha=1e-20),
+        lambda rules: rules.fca.top_rules(),
+    ):
+        pd.testing.assert_frame_equal(call(explained), call(explained[kept]))
+    assert table.fca.score(rules.assign(reason="mine"))["reason"].eq("mine").all()
+
+
+def test_scored_dependencies_lose_their_explanations_too():
+    table = pd.DataFrame({"zip": [1, 1, 2, 3], "city": list("aabb")})
+    found = table.fca.dependencies()
+    scored = table.fca.score(found.fca.prune(explain=True))
+    pd.testing.assert_frame_equal(scored, table.fca.score(found))
