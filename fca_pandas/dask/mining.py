@@ -200,31 +200,34 @@ def _partitions(stretches: list[_Stretch]) -> list[_Batch]:
 def concepts(context: Delayed, min_count: int) -> DataFrame:
     """Return the concepts of a delayed table as a Dask frame."""
     plan = dask.delayed(Plan.of)(context, min_count).persist()
-    return _listed(context, plan, _concept_rows, "concepts")
+    return _listed(context, plan, _survey(plan, "concepts"), _concept_rows)
 
 
 def count_concepts(context: Delayed, min_count: int) -> int:
     """Count the concepts of a delayed table, without listing them if that can be done."""
     plan = dask.delayed(Plan.of)(context, min_count).persist()
-    if not plan.query.keeps_all.compute():
-        return len(_listed(context, plan, _concept_rows, "concepts"))
-    return plan.total(sum(stretch.size for stretch in _survey(plan, "concepts"))).compute()
+    stretches = _survey(plan, "concepts")
+    visited = sum(stretch.size for stretch in stretches)
+    total, keeps_all = dask.compute(plan.total(visited), plan.query.keeps_all)
+    return total if keeps_all else len(_listed(context, plan, stretches, _concept_rows))
 
 
 def itemsets(context: Delayed, min_count: int, kind: ItemsetKind, max_len: int | None) -> DataFrame:
     """Return the itemsets of a delayed table as a Dask frame."""
     plan = dask.delayed(plan_itemsets)(context, min_count, _SEARCHES[kind], max_len).persist()
     framer = partial(_itemset_rows, kind=kind, min_count=min_count, max_len=max_len)
-    return _listed(context, plan, framer, "itemsets")
+    return _listed(context, plan, _survey(plan, "itemsets"), framer)
 
 
-def _listed(context: Delayed, plan: Delayed, framer: _Framer, unit: str) -> DataFrame:
-    """Survey a search, and return the Dask frame of its results.
+def _listed(
+    context: Delayed, plan: Delayed, stretches: list[_Stretch], framer: _Framer
+) -> DataFrame:
+    """Return the Dask frame of the results of a surveyed search.
 
     The table and the plan stay on the workers, where Dask can rebuild them if one dies.
     """
     partition = partial(dask.delayed(_partition), context, plan, framer)
-    batches = _partitions(_survey(plan, unit))
+    batches = _partitions(stretches)
     parts = [partition(batch, is_first=number == 0) for number, batch in enumerate(batches)]
     meta = partition(_Batch([]), is_first=False).compute()
     return dd.from_delayed(parts, meta=meta, verify_meta=False)
