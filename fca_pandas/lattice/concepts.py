@@ -20,7 +20,8 @@ from fca_pandas.arrays.set_array import Pending, SetArray, align
 from fca_pandas.arrays.set_cells import check_agreement, holds_sets
 from fca_pandas.context.cells import as_context, check_unique
 from fca_pandas.context.context import Context, supports
-from fca_pandas.context.levels import binary_context, decoder
+from fca_pandas.context.levels import Levels, binary_context, decoder
+from fca_pandas.core._hash_index import HashIndex
 from fca_pandas.core._jit import Ints
 from fca_pandas.core._sets import Sets
 from fca_pandas.frames.consistency import misfits
@@ -172,9 +173,15 @@ def _with_labels(frame: pd.DataFrame, given: Any) -> Ints:
     return rows.astype(np.int64)
 
 
-def _with_intents(frame: pd.DataFrame, intents: SetArray) -> Ints:
+def _find_intents(frame: pd.DataFrame, intents: SetArray) -> Ints:
+    """Return the first row of the frame that has each of the intents, or -1."""
     held, wanted = align(set_column(frame, "intent"), intents)
-    rows = set_keys.find(wanted.sets, held.sets)
+    levels = Levels.of([held.sets, wanted.sets], len(held.dtype.universe), held.dtype.chain.steps)
+    return HashIndex.of(levels.top(held.sets)).find(levels.top(wanted.sets))
+
+
+def _with_intents(frame: pd.DataFrame, intents: SetArray) -> Ints:
+    rows = _find_intents(frame, intents)
     if (rows < 0).any():
         raise KeyError(f"No row has the intent {intents[rows < 0][:1].astype('str')[0]}.")
     return rows
@@ -238,8 +245,7 @@ def with_own_columns(updated: pd.DataFrame, concepts: pd.DataFrame) -> pd.DataFr
     own = concepts.loc[:, ~concepts.columns.isin([*_MINED, *stale])]
     if own.columns.empty:
         return updated
-    held, wanted = align(set_column(concepts, "intent"), set_column(updated, "intent"))
-    rows = set_keys.find(wanted.sets, held.sets)
+    rows = _find_intents(concepts, set_column(updated, "intent"))
     columns = []
     for array in arrays_of(own):
         if isinstance(array, np.ndarray) and array.dtype.kind in "biu" and (rows < 0).any():
