@@ -459,10 +459,10 @@ class RuleAccessor(ResultAccessor):
         case, wanted = read_case(attributes, dtype).sets, _read_target(target, dtype)
         answered = read_labels(attributes if isinstance(attributes, Mapping) else case[0], dtype)
         excluded = read_labels([] if exclude is None else exclude, dtype)
-        askable = advice.askable_attributes(evidence.rules, answered, wanted.labels, excluded)
-        goal = wanted.goal(case, dtype)
         table = _read_context(context, case, self._data)
-        return advice.next_questions(evidence, case, goal, askable, table, unsupported)
+        return advice.next_questions(
+            evidence, case, wanted, [answered, excluded], table, unsupported
+        )
 
     def simplify(
         self,
@@ -591,20 +591,7 @@ class RuleAccessor(ResultAccessor):
                     "drop=True needs conclusion=, the attributes to cut conclusions to."
                 )
             drop = conclusion if drop else None
-        rules = RuleSet.read(self._data)
-
-        def read(labels: OneSet | None) -> pd.Index | None:
-            return None if labels is None else read_labels(labels, rules.dtype)
-
-        return filter_rules(
-            self._data,
-            rules,
-            premise=read(premise),
-            conclusion=read(conclusion),
-            not_premise=read(not_premise),
-            not_conclusion=read(not_conclusion),
-            cut_to=read(drop),
-        )
+        return filter_rules(self._data, (premise, conclusion), (not_premise, not_conclusion), drop)
 
     def expand(self, *, max_len: int | None = None) -> pd.DataFrame:
         """Add all rules that follow from one of these with the same support and confidence.

@@ -12,7 +12,6 @@ from pandas.api.types import is_list_like
 
 from fca_pandas.arrays import set_keys
 from fca_pandas.arrays.inputs import OneSet
-from fca_pandas.arrays.labels import positions
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.arrays.set_cells import in_degrees
 from fca_pandas.arrays.set_dtype import SetDtype
@@ -22,7 +21,7 @@ from fca_pandas.context.context import Context
 from fca_pandas.context.convert import as_cell
 from fca_pandas.core._jit import Flags
 from fca_pandas.core._sets import Sets
-from fca_pandas.implications.rule_set import mentions, read_labels
+from fca_pandas.implications.rule_set import flags_of, mentions, read_labels
 from fca_pandas.runtime.checks import check_optional_size, check_share
 
 
@@ -134,7 +133,7 @@ def _read_flags(attributes: OneSet, dtype: SetDtype) -> Flags:
     """Tell for each attribute of `dtype` whether it is among the given ones."""
     if isinstance(attributes, Mapping):
         raise TypeError("premise and exclude take labels, which stand for every degree.")
-    return positions(read_labels(attributes, dtype), dtype.universe) >= 0
+    return flags_of(read_labels(attributes, dtype), dtype)
 
 
 def _read_premise(attributes: OneSet, dtype: SetDtype) -> Flags:

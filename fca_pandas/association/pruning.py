@@ -29,16 +29,9 @@ from fca_pandas.core._hash_index import lowered
 from fca_pandas.core._jit import Flags, Floats, Ints
 from fca_pandas.core._sets import Sets
 from fca_pandas.core._subset_index import SetTrie, tagged
+from fca_pandas.frames import schema
 from fca_pandas.frames.consistency import StatedMeasures, differ, mixed_tables, refuse_null_values
 from fca_pandas.frames.measures import as_merits
-from fca_pandas.frames.schema import (
-    EXPLANATIONS,
-    are_dependencies,
-    has_measures,
-    refuse_dependencies,
-    sides,
-    without_explanations,
-)
 from fca_pandas.implications.closure import Closure
 from fca_pandas.implications.rule_set import RuleSet
 from fca_pandas.implications.simplification import dominating_rules, weakness
@@ -116,7 +109,7 @@ def check_labels(frame: pd.DataFrame) -> None:
     """
     if frame.index.is_unique:
         return
-    premises = pd.Series(set_keys.number(sides(frame)[0].sets))
+    premises = pd.Series(set_keys.number(schema.sides(frame)[0].sets))
     labels, _ = frame.index.factorize()
     if (premises.groupby(labels).nunique() > 1).any():
         raise ValueError("To be named, rules need distinct labels. Use reset_index(drop=True).")
@@ -124,8 +117,8 @@ def check_labels(frame: pd.DataFrame) -> None:
 
 def _unexplained(frame: pd.DataFrame) -> pd.DataFrame:
     """Return the frame without earlier explanations. Refuse a user's columns of those names."""
-    frame = without_explanations(frame)
-    if taken := [name for name in EXPLANATIONS if name in frame.columns]:
+    frame = schema.without_explanations(frame)
+    if taken := [name for name in schema.EXPLANATIONS if name in frame.columns]:
         raise ValueError(f"explain=True would overwrite the column {taken[0]!r}. Rename it first.")
     return frame
 
@@ -151,7 +144,7 @@ def _explanations_given(
     given: BackgroundLike, frame: pd.DataFrame, method: _Criterion, score: str
 ) -> Ints:
     """Return the explanations if each side of a rule stands for all that follows from it."""
-    refuse_dependencies(frame, "be pruned with a background")
+    schema.refuse_dependencies(frame, "be pruned with a background")
     rules = RuleSet.read(frame)
     background = Background(given, rules.dtype)
     premises, conclusions = map(background.close, (rules.premises, rules.conclusions))
@@ -217,7 +210,7 @@ def _supports_of_sets(stated: StatedMeasures) -> Floats:
     The support of a dependency is that of no set of attributes, so all are NaN for those.
     """
     both = stated.frequencies
-    if are_dependencies(stated.frame):
+    if schema.are_dependencies(stated.frame):
         return np.full((2, len(both)), np.nan)
     if "support" in stated and "premise_support" in stated:
         return np.array([stated["premise_support"], both])
@@ -305,7 +298,7 @@ def expand(frame: pd.DataFrame, max_len: int | None) -> pd.DataFrame:
     claims = _Claims.read(stated)
     kept = _entailed(claims, stated) == np.arange(len(frame))
     closure = Closure(claims.rules.take(kept & claims.exact))
-    if has_measures(frame):
+    if schema.has_measures(frame):
         _check_supports(frame[kept], closure)
     rules = _grow_premises(claims.rules.take(kept), closure, claims.strengths)
     rules = _shrink_conclusions(rules, closure)

@@ -71,7 +71,9 @@ def _find(source: Source, kind: RuleKind, constraints: Constraints) -> Rules:
         constraints = _with_each_attribute_as_conclusion(source, constraints)
     if constraints.conclusions is not None:
         return _concluding(source, constraints.conclusions, constraints, minimal)
-    # Closed sets do not have the parts that these constraints may leave of a rule.
+
+    # Min-max rules come quickest from closed sets and generators. But those lack the parts that a
+    # length limit or a background leaves of a rule, which only all frequent sets have.
     cuts_closed_sets = constraints.max_conclusion is not None or constraints.background is not None
     if isinstance(source, DataSource) and cuts_closed_sets:
         family = _admitted(source, constraints, minimal)
@@ -84,6 +86,9 @@ def _find(source: Source, kind: RuleKind, constraints: Constraints) -> Rules:
         return _minmax(source, constraints)
     else:
         family = source.frequent(constraints.max_len)
+
+    # Within the family, the longest conclusions still end at its own closed sets, unless they have
+    # a limit of their own. Then, as for all rules, each itemset is split in every way.
     if minimal and constraints.max_conclusion is None:
         return _minmax(AllSubsets(family, source.n, constraints.premise), constraints)
     return family.rules_at(split(family, constraints, source.n, minimal))

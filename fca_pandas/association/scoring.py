@@ -13,18 +13,10 @@ from fca_pandas.context.context import Context, supports
 from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._jit import Floats, Ints
 from fca_pandas.core._sets import Sets
+from fca_pandas.frames import schema
 from fca_pandas.frames.consistency import misfits, shares
 from fca_pandas.frames.measures import FORMULAS, NEED_ROWS, Shares, compute, formula_named
-from fca_pandas.frames.schema import (
-    Counts,
-    basic_measures,
-    derived_columns,
-    holds_numbers,
-    numbers,
-    sides,
-    with_measures,
-    without_explanations,
-)
+from fca_pandas.frames.schema import Counts
 from fca_pandas.implications.rule_set import check_spelling
 from fca_pandas.runtime.parallel import sets_in_batches
 
@@ -34,7 +26,7 @@ def score(context: Context, rules: pd.DataFrame, open_universe: bool) -> pd.Data
     context, premises, conclusions = in_terms_of(context, rules, open_universe)
     counts = _count_sides(context, premises, conclusions)
     result = scored(rules, counts, context.n)
-    if not holds_numbers(rules, "p_value"):
+    if not schema.holds_numbers(rules, "p_value"):
         return result
     tester = Tester(TableCounter(context), background=None, alpha=1)
     counted = Rules(premises, conclusions, *counts.astype(np.float64))
@@ -61,13 +53,15 @@ def scored(rules: pd.DataFrame, counts: Ints, n: int) -> pd.DataFrame:
     Any other measure that they have is computed anew. A `p_value` takes more than these counts, so
     it becomes missing. The explanations of `prune` spoke of the old measures, and are dropped.
     """
-    rules = without_explanations(rules)
+    rules = schema.without_explanations(rules)
     both, premise, conclusion = counts
-    columns = basic_measures(both, premise, conclusion, n)
-    if holds_numbers(rules, "p_value"):
+    columns = schema.basic_measures(both, premise, conclusion, n)
+    if schema.holds_numbers(rules, "p_value"):
         columns["p_value"] = np.full(len(rules), np.nan)
-    others = [name for name in FORMULAS if name not in columns and holds_numbers(rules, name)]
-    return with_measures(rules, columns | from_counts(counts, n, others))
+    others = [
+        name for name in FORMULAS if name not in columns and schema.holds_numbers(rules, name)
+    ]
+    return schema.with_measures(rules, columns | from_counts(counts, n, others))
 
 
 def from_counts(counts: Counts, n: int, names: Sequence[str]) -> dict[str, Floats]:
@@ -90,17 +84,17 @@ def measured(rules: pd.DataFrame, names: Sequence[str] | None, n: int | None) ->
             f"{lacking[0]} needs the number of rows that were mined, which these rules do not "
             "tell. Pass it, as in measures(n=len(df))."
         )
-    return with_measures(rules, compute(known, names))
+    return schema.with_measures(rules, compute(known, names))
 
 
 def values_of(rules: pd.DataFrame, name: str) -> Floats:
     """Return a column of numbers, or else the measure of that name, computed from the supports."""
     if name in rules.columns:
-        return numbers(rules, name)
+        return schema.numbers(rules, name)
     formula = formula_named(name)
     if formula is None:
         raise ValueError(f"The measure must be a column or one of {', '.join(FORMULAS)}: {name!r}.")
-    return numbers(measured(rules[derived_columns(rules)], [formula], None), formula)
+    return schema.numbers(measured(rules[schema.derived_columns(rules)], [formula], None), formula)
 
 
 def counterexamples(context: Context, rules: pd.DataFrame, open_universe: bool) -> SetArray:
@@ -118,7 +112,7 @@ def counterexamples(context: Context, rules: pd.DataFrame, open_universe: bool) 
 
 def check_rows(rules: pd.DataFrame, support: Floats, n: int) -> None:
     """Refuse an `n` that cannot be the number of rows that the rules were mined from."""
-    counts = numbers(rules, "count") if "count" in rules.columns else None
+    counts = schema.numbers(rules, "count") if "count" in rules.columns else None
     wrong = np.flatnonzero(misfits(support, n, counts))
     if len(wrong):
         raise ValueError(
@@ -134,7 +128,7 @@ def in_terms_of(
 
     With `open_universe`, the context gains an empty column for each label that it lacks.
     """
-    premises, conclusions = sides(rules)
+    premises, conclusions = schema.sides(rules)
     attributes = context.intent_dtype.universe
     if open_universe:
         check_spelling(premises.dtype.universe, attributes)

@@ -28,15 +28,9 @@ from fca_pandas.context.levels import heights
 from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._jit import Flags, Floats, Ints
 from fca_pandas.core._sets import CRISP, Sets, ranges
+from fca_pandas.frames import schema
 from fca_pandas.frames.consistency import StatedMeasures, misfits, mixed_tables, shares
 from fca_pandas.frames.measures import ARULES_PREFIX
-from fca_pandas.frames.schema import (
-    derived_columns,
-    refuse_dependencies,
-    sides,
-    with_measures,
-    without_explanations,
-)
 from fca_pandas.implications.closure import Closure
 from fca_pandas.implications.rule_set import RuleSet
 from fca_pandas.runtime.limits import Budget
@@ -74,10 +68,10 @@ class TestedRules:
     def __init__(
         self, frame: pd.DataFrame, grounds: Grounds, alpha: float, exact: bool = False
     ) -> None:
-        refuse_dependencies(frame, "be tested for significance")
+        schema.refuse_dependencies(frame, "be tested for significance")
         read = _read_stated if grounds.context is None else _count_in_table
         listed, tester = read(frame, grounds, significance.check_alpha(alpha))
-        self.frame, self.counter = without_explanations(frame), tester.counter
+        self.frame, self.counter = schema.without_explanations(frame), tester.counter
         shorter, sources = _unfold(listed, tester)
         self.rules = Rules.concat([listed, shorter]) if shorter.n else listed
         self.sources = np.concatenate([np.arange(listed.n), sources])
@@ -99,17 +93,19 @@ class TestedRules:
             result = result.take(np.argsort(np.argsort(is_shorter, kind="stable")))
         unknown = self.kept & ~self.verdicts.complete
         p_values = np.where(unknown, np.nan, self.verdicts.p_values)
-        return with_measures(result, {"p_value": p_values[rows]})
+        return schema.with_measures(result, {"p_value": p_values[rows]})
 
     def _shorter_rows(self, rows: Ints) -> pd.DataFrame:
         """Return the rows of the sources of shorter rules, with their conclusions and measures."""
         rules, cells = self.rules.take(rows), self.frame.take(self.sources[rows])
-        dtype = sides(cells)[1].dtype
+        dtype = schema.sides(cells)[1].dtype
         conclusions = SetArray(rules.conclusions, self.counter.dtype)
         if dtype.chain.holds(conclusions.dtype.chain.degrees).all():
             conclusions = conclusions.recode(dtype)
         foreign = [
-            name for name in map(str, derived_columns(cells)) if name.startswith(ARULES_PREFIX)
+            name
+            for name in map(str, schema.derived_columns(cells))
+            if name.startswith(ARULES_PREFIX)
         ]
         cells = cells.assign(conclusion=conclusions, **dict.fromkeys(foreign, np.nan))
         scored = scoring.scored(cells, rules.all_counts, self.counter.n).astype({"count": np.int64})

@@ -1,6 +1,6 @@
 """Forward chaining: the closure of sets under a fixed list of rules.
 
-Sets are given by their top levels (see `core._levels`), so this serves binary and graded rules
+Sets are given by their top levels (see `core._algebra`), so this serves binary and graded rules
 alike. The premises form a trie. A node is *entered* once its whole path is in the current set, and
 the rules that end there can fire. Each of its children then *waits* for its own level, in a linked
 list that the level keeps. So rules that are far from firing are never looked at, whereas LinClosure

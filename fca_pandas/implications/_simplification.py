@@ -2,7 +2,7 @@
 
 A *pivot* A => B rewrites a rule C => D by taking B out of it. `sweep` goes through the rules and
 finds the pivots of each in a trie. `use_pivots` goes through the pivots in the order of a
-`Schedule` instead. Premises are indexed by their top levels (see `core._levels`).
+`Schedule` instead. Premises are indexed by their top levels (see `core._algebra`).
 """
 
 from __future__ import annotations

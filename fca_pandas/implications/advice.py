@@ -80,6 +80,40 @@ class Evidence:
         return self._supports[self.weakest_rules(cases, wanted)]
 
 
+class Target(NamedTuple):
+    """One set of attributes that is to follow from a case.
+
+    Attributes
+    ----------
+    wanted
+        The attributes, each with the degree that it must reach.
+    has_degrees
+        Whether the user gave those degrees. If not, any degree that follows will do.
+    """
+
+    wanted: SetArray
+    has_degrees: bool
+
+    @staticmethod
+    def of(wanted: SetArray, has_degrees: bool, dtype: SetDtype) -> "Target":
+        """Make a target in which a bare label has the least degree that rules of `dtype` know."""
+        if not has_degrees and dtype.chain.graded:
+            lowest = wanted.sets.with_ranks(np.ones(len(wanted.sets.codes)))
+            wanted = SetArray(lowest, wanted.dtype.replace(chain=dtype.chain))
+        return Target(wanted, has_degrees)
+
+    @property
+    def labels(self) -> pd.Index:
+        """The attributes, without their degrees."""
+        return self.wanted.dtype.universe.take(self.wanted.sets.codes)
+
+    def goal(self, case: SetArray, dtype: SetDtype) -> Sets:
+        """Return what rules of `dtype` must add to a case, less the labels that they lack."""
+        lacking = self.wanted - case
+        sets = dtype.chain.adopt(lacking.sets, lacking.dtype.chain)
+        return sets.recode(positions(dtype.universe, lacking.dtype.universe))
+
+
 def _matches(context: Context, cases: SetArray) -> Ints:
     """Count the rows that hold each case. None holds a label that the table lacks."""
     dtype = context.intent_dtype
@@ -163,12 +197,29 @@ def _check_size(rows: int) -> None:
     )
 
 
-def _explain(evidence: Evidence, case: Sets, goal: Sets) -> RuleSet:
-    """Return a proof whose worst rule is as good as can be. The goal must follow from the case."""
-    worst = evidence.weakest_rules(case, goal).max(initial=GIVEN)
+def explain_target(evidence: Evidence, case: SetArray, target: Target) -> Ints:
+    """Return the frame's rows that prove a target from a case, or say what does not follow."""
+    dtype = evidence.rules.dtype
+    known = as_known(case, dtype)
+    closure = evidence.close(known)
+    missing = target.wanted - SetArray(closure, dtype) - case
+    if len(missing.sets.codes):
+        shown = missing[0] if target.has_degrees else frozenset(missing[0])
+        raise ValueError(
+            f"{format_cell(shown, missing.dtype, None)} does not follow from this case. "
+            "Use .fca.next_questions(attributes, target) to see what would settle it."
+        )
+    if target.has_degrees:
+        goal = target.goal(case, dtype)
+    else:  # Prove each attribute to the full degree to which it follows.
+        goal = closure.where(flags_of(target.labels, dtype)[closure.codes])
+    # Prove it by only those rules that are as good as the worst one of its best proof.
+    worst = evidence.weakest_rules(known, goal).max(initial=GIVEN)
     if worst == GIVEN:
-        return evidence.rules.take([])
-    return _prove(evidence.rules.take(evidence.weights >= evidence.weights[worst]), case, goal)
+        return np.empty(0, np.int64)
+    return _prove(
+        evidence.rules.take(evidence.weights >= evidence.weights[worst]), known, goal
+    ).rows
 
 
 def _prove(rules: RuleSet, case: Sets, goal: Sets) -> RuleSet:
@@ -218,12 +269,12 @@ def _members(sets: Sets, i: int) -> list[int]:
 def next_questions(
     evidence: Evidence,
     case: SetArray,
-    targets: Sets,
-    askable: Flags,
+    target: Target,
+    unaskable: list[pd.Index],
     context: Context | None,
     unmatched: bool,
 ) -> pd.DataFrame:
-    """Return the best way through each askable attribute to any member of the one set `targets`.
+    """Return the best way through each attribute that can be asked for to any of the target.
 
     A *way* is a set of answers that makes a target follow, and from which none can be taken or
     lowered. Ways that no row of the context holds are left out, unless `unmatched`.
@@ -231,7 +282,9 @@ def next_questions(
     dtype = evidence.rules.dtype
     known = as_known(case, dtype)
     closure = evidence.close(known)
-    rules, unsettled = given(evidence.rules, closure), algebra.difference(targets, closure)
+    askable = ~np.any([flags_of(labels, dtype) for labels in (*unaskable, target.labels)], axis=0)
+    rules = given(evidence.rules, closure)
+    unsettled = algebra.difference(target.goal(case, dtype), closure)
     each_goal = Sets.singletons(unsettled.codes, unsettled.ranks)
     found = [_ways(rules, each_goal.take([i]), askable) for i in range(each_goal.n)]
     ways = Sets.concat(found)
@@ -285,61 +338,3 @@ def _ways(rules: RuleSet, goal: Sets, askable: Flags) -> Sets:
 
     starts = set_keys.unique(starts.where(askable[starts.codes]))
     return set_keys.unique(minimal_parts(starts.select(settle(starts)), settle))
-
-
-class Target(NamedTuple):
-    """One set of attributes that is to follow from a case.
-
-    Attributes
-    ----------
-    wanted
-        The attributes, each with the degree that it must reach.
-    has_degrees
-        Whether the user gave those degrees. If not, any degree that follows will do.
-    """
-
-    wanted: SetArray
-    has_degrees: bool
-
-    @staticmethod
-    def of(wanted: SetArray, has_degrees: bool, dtype: SetDtype) -> "Target":
-        """Make a target in which a bare label has the least degree that rules of `dtype` know."""
-        if not has_degrees and dtype.chain.graded:
-            lowest = wanted.sets.with_ranks(np.ones(len(wanted.sets.codes)))
-            wanted = SetArray(lowest, wanted.dtype.replace(chain=dtype.chain))
-        return Target(wanted, has_degrees)
-
-    @property
-    def labels(self) -> pd.Index:
-        """The attributes, without their degrees."""
-        return self.wanted.dtype.universe.take(self.wanted.sets.codes)
-
-    def goal(self, case: SetArray, dtype: SetDtype) -> Sets:
-        """Return what rules of `dtype` must add to a case, less the labels that they lack."""
-        lacking = self.wanted - case
-        sets = dtype.chain.adopt(lacking.sets, lacking.dtype.chain)
-        return sets.recode(positions(dtype.universe, lacking.dtype.universe))
-
-
-def explain_target(evidence: Evidence, case: SetArray, target: Target) -> Ints:
-    """Return the frame's rows that prove a target from a case, or say what does not follow."""
-    dtype = evidence.rules.dtype
-    known = as_known(case, dtype)
-    closure = evidence.close(known)
-    missing = target.wanted - SetArray(closure, dtype) - case
-    if len(missing.sets.codes):
-        shown = missing[0] if target.has_degrees else frozenset(missing[0])
-        raise ValueError(
-            f"{format_cell(shown, missing.dtype, None)} does not follow from this case. "
-            "Use .fca.next_questions(attributes, target) to see what would settle it."
-        )
-    if target.has_degrees:
-        goal = target.goal(case, dtype)
-    else:  # Prove each attribute to the full degree to which it follows.
-        goal = closure.where(flags_of(target.labels, evidence.rules)[closure.codes])
-    return _explain(evidence, known, goal).rows
-
-
-def askable_attributes(rules: RuleSet, *excluded: pd.Index) -> Flags:
-    """Tell for each attribute of the rules whether it is in none of the excluded lists."""
-    return ~np.any([flags_of(labels, rules) for labels in excluded], axis=0)

@@ -32,17 +32,7 @@ from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._jit import Codes, Flags, Floats, Ints
 from fca_pandas.core._sets import Sets, crosses, offsets_of, ranges
 from fca_pandas.core._superset_index import InvertedIndex
-from fca_pandas.frames.schema import (
-    APPROXIMATE,
-    agreements_of,
-    are_approximate,
-    are_dependencies,
-    derived_columns,
-    rule_frame,
-    sides,
-    with_measures,
-    without_explanations,
-)
+from fca_pandas.frames import schema
 from fca_pandas.implications._partitions import Partitions, count_errors, grow_failing
 from fca_pandas.implications.basis import PREMISE_ADVICE, gains, proper_premises
 from fca_pandas.implications.rule_set import RulesLike, as_rules
@@ -73,14 +63,16 @@ def dependencies(
             cells, max_error, max_len or width
         )
         others = {"key": is_key, "error": errors}
-        agreements.add(APPROXIMATE)
+        agreements.add(schema.APPROXIMATE)
     else:
         premises, conclusions, is_key = _exact_dependencies(cells, max_len or width)
         others = {"key": is_key}
     premises, conclusions = premises.recode(columns), conclusions.recode(columns)
     order = np.lexsort((-set_keys.rank(conclusions), -set_keys.rank(premises), premises.lengths))
     dtype = SetDtype(frame.columns, closed=True).replace(agreements=frozenset(agreements))
-    found = rule_frame(SetArray(premises, dtype), SetArray(conclusions, dtype)).assign(**others)
+    found = schema.rule_frame(SetArray(premises, dtype), SetArray(conclusions, dtype)).assign(
+        **others
+    )
     found = found.take(order).reset_index(drop=True)
     return found.assign(missing=missing) if missing == "distinct" else found
 
@@ -479,11 +471,13 @@ def read_dependencies(rules: RulesLike, columns: pd.Index) -> pd.DataFrame:
     check_unique(columns, "column")
     dtype = SetDtype(columns, closed=True)
     frame = as_rules(rules, lambda: dtype)
-    if are_dependencies(frame):
+    if schema.are_dependencies(frame):
         return frame
     marked = dtype.replace(agreements=frozenset({"equal"}))
-    left, right = (SetArray(x.recode(dtype, noun="column").sets, marked) for x in sides(frame))
-    return frame.drop(columns=derived_columns(frame)).assign(premise=left, conclusion=right)
+    left, right = (
+        SetArray(x.recode(dtype, noun="column").sets, marked) for x in schema.sides(frame)
+    )
+    return frame.drop(columns=schema.derived_columns(frame)).assign(premise=left, conclusion=right)
 
 
 def score_dependencies(table: pd.DataFrame, dependencies: pd.DataFrame) -> pd.DataFrame:
@@ -499,11 +493,11 @@ def score_dependencies(table: pd.DataFrame, dependencies: pd.DataFrame) -> pd.Da
         is_key = np.zeros(premises.n, np.bool_)
         is_key[keys] = ~_are_violated(cells, premises.take(keys), row_numbers)
         dependencies = dependencies.assign(key=is_key)
-    if are_approximate(dependencies):
+    if schema.are_approximate(dependencies):
         dependencies = dependencies.assign(error=supports(len(table) - counts, len(table)))
     shares = supports(counts, len(table))
     measures = {"count": counts, "support": shares, "confidence": shares.copy()}
-    return with_measures(without_explanations(dependencies), measures)
+    return schema.with_measures(schema.without_explanations(dependencies), measures)
 
 
 def violating_rows(table: pd.DataFrame, dependencies: pd.DataFrame) -> SetArray:
@@ -524,7 +518,9 @@ def _read(table: pd.DataFrame, dependencies: pd.DataFrame) -> tuple[Codes, Sets,
     """Return the values of the named columns as numbers, and both sides as rows of that array."""
     check_unique(table.columns, "column")
     columns = SetDtype(table.columns, closed=True)
-    premises, conclusions = (x.recode(columns, noun="column").sets for x in sides(dependencies))
+    premises, conclusions = (
+        x.recode(columns, noun="column").sets for x in schema.sides(dependencies)
+    )
     named = np.union1d(premises.codes, conclusions.codes)
     places = np.full(table.shape[1], -1)
     places[named] = np.arange(len(named))
@@ -538,7 +534,9 @@ def _reading_of_missing(dependencies: pd.DataFrame) -> Missing:
     if "missing" in dependencies.columns:
         distinct = dependencies["missing"].isin(["distinct"]).to_numpy()
     else:
-        distinct = np.isin(list(agreements_of(dependencies) - {APPROXIMATE}), ["distinct"])
+        distinct = np.isin(
+            list(schema.agreements_of(dependencies) - {schema.APPROXIMATE}), ["distinct"]
+        )
     if distinct.any() and not distinct.all():
         raise ValueError(
             "Only some of these dependencies were found with missing='distinct'. Judge the two "

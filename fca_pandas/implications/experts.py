@@ -19,14 +19,8 @@ from fca_pandas.arrays.set_text import format_cell
 from fca_pandas.context.context import Context
 from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._sets import Sets
-from fca_pandas.implications.exploration import (
-    Answer,
-    Examples,
-    Expert,
-    Explorer,
-    UndoError,
-    split_unknown,
-)
+from fca_pandas.implications import exploration
+from fca_pandas.implications.exploration import Answer, Examples, Expert, Explorer, UndoError
 from fca_pandas.implications.rule_set import RuleSet, Vocabulary, read_cases, split_members
 
 # A function gets frozensets or graded sets, which only its author knows: hence `Any`.
@@ -34,6 +28,7 @@ ExpertLike: TypeAlias = Callable[[Any, Any], bool | SetsLike] | TableLike
 
 _REPLIES = ("yes", "no", "undo", "show", "stop")
 _ROW_TYPES = (Set, Mapping, list, pd.Series)
+_UNDO = {"undo": True}  # the line of a checkpoint that takes back an answer
 
 
 def read_expert(expert: ExpertLike | None, explorer: Explorer) -> Expert:
@@ -43,13 +38,13 @@ def read_expert(expert: ExpertLike | None, explorer: Explorer) -> Expert:
     if isinstance(expert, pd.DataFrame | pd.Series):
         if isinstance(expert, pd.DataFrame):
             _check_columns(expert, explorer.dtype.universe)
-        names, rows, unknown = _read_examples(expert, explorer.dtype)
-        if unknown is not None:
+        rows = _read_examples(expert, explorer.dtype)
+        if rows.are_partial:
             raise ValueError(
                 "The expert's table has missing cells, so it cannot say which rules hold. "
                 "Fill them in, or start from this table and ask another expert."
             )
-        return _table_expert(explorer.table_of(rows, as_universe(names)))
+        return _table_expert(explorer.table_of(rows.sure, as_universe(rows.names)))
     if not callable(expert):
         raise TypeError(f"The expert must be a function or a table, not {type(expert).__name__}.")
 
@@ -85,13 +80,13 @@ def _read_examples(reply: Any, dtype: SetDtype) -> Examples:
     given = read_cases(reply, dtype)
     rows = given.sets.recode(dtype, noun="attribute").sets
     unknown = None if missing is None else missing.recode(dtype, noun="attribute").sets
-    return Examples([name] if given.single else list(reply.index), rows, unknown)
+    return Examples.of([name] if given.single else list(reply.index), rows, unknown)
 
 
 def _without_missing(reply: Any) -> tuple[Any, SetArray | None]:
     """Return a reply with False for its missing values, and the labels of those, if any."""
     if isinstance(reply, pd.DataFrame):
-        reply, unknown = split_unknown(reply)
+        reply, unknown = exploration.split_unknown(reply)
         return reply, None if unknown is None else SetArray(unknown, SetDtype(reply.columns))
     is_row = isinstance(reply, pd.Series) and not holds_sets(reply.dropna())
     if is_row or isinstance(reply, Mapping):
@@ -111,7 +106,7 @@ def _table_expert(domain: Context) -> Expert:
         first = breaking.codes[:1]
         if len(first) == 0:
             return question
-        return Examples(list(domain.objects[first]), domain.rows.take(first))
+        return Examples.of(list(domain.objects[first]), domain.rows.take(first))
 
     return expert
 
@@ -187,8 +182,7 @@ class _Prompt:
         if len(denied.codes):
             raise ValueError(f"That is no counterexample: it must have all of {premise}.")
         row = algebra.union(row, question.premises)
-        doubts = algebra.difference(doubts, row)
-        return Examples([name or None], row, doubts if len(doubts.codes) else None)
+        return Examples.of([name or None], row, algebra.difference(doubts, row))
 
     def _read_attributes(self, text: str) -> tuple[dict[Hashable, float], set[Hashable]]:
         """Return the degrees in a list of attributes, and the attributes that it leaves unknown."""
@@ -211,8 +205,6 @@ class _Prompt:
 
 
 # Answers in a file: a line of JSON for each, written as it is given
-
-_UNDO = {"undo": True}
 
 
 def resume(explorer: Explorer, path: Path) -> None:
@@ -269,9 +261,9 @@ class _Journal:
         if answer is None:
             self._append([_UNDO])
         elif isinstance(answer, Examples):
-            rows = zip(answer.names, self._cells(answer.rows), strict=True)
+            rows = zip(answer.names, self._cells(answer.sure), strict=True)
             entries = [{"object": _plain(name), "has": row} for name, row in rows]
-            if answer.unknown is not None:
+            if answer.are_partial:
                 for entry, unknown in zip(entries, self._cells(answer.unknown), strict=True):
                     entry["unknown"] = unknown
             self._append(entries)
@@ -296,7 +288,7 @@ class _Journal:
             entry = json.loads(line)
             if "object" in entry:
                 unknown = read("unknown") if entry.get("unknown") else None
-                return Examples([_plain(entry["object"])], read("has"), unknown)
+                return Examples.of([_plain(entry["object"])], read("has"), unknown)
             return RuleSet.of(read("premise"), read("conclusion"), self._dtype)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise ValueError(

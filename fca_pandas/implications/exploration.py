@@ -69,24 +69,37 @@ class Exploration:
         return f"<Exploration, {state}: {len(self.basis):,} rules, {len(self.table):,} objects>"
 
 
-class _PartialRows(NamedTuple):
-    """For each object the attributes that it surely has, and all that it may have.
+class Examples(NamedTuple):
+    """Some objects, each with the attributes that it surely has, and all that it may have.
 
-    Such an object refutes P => C if it surely has all of P, and cannot have all of C (Ganter and
+    An object refutes P => C if it surely has all of P, and cannot have all of C (Ganter and
     Obiedkov, "Conceptual Exploration", 2016). Only a binary table may have unknown attributes.
     """
 
+    names: list[Hashable]  # of those that an expert has given; None leaves the choice open
     sure: Sets
     possible: Sets
 
-    def head(self, n: int) -> _PartialRows:
-        return _PartialRows(self.sure.slice(0, n), self.possible.slice(0, n))
+    @staticmethod
+    def of(names: list[Hashable], rows: Sets, unknown: Sets | None = None) -> Examples:
+        """Make objects from what each has and, if there is any, what is not known of it."""
+        return Examples(names, rows, rows if unknown is None else algebra.union(rows, unknown))
+
+    @property
+    def are_partial(self) -> bool:
+        """Whether any attribute of any object is not known."""
+        return len(self.possible.codes) > len(self.sure.codes)
+
+    @property
+    def unknown(self) -> Sets:
+        """The attributes that each object may or may not have."""
+        return algebra.difference(self.possible, self.sure)
 
     def are_consistent(self, close: Closure) -> Flags:
         """Tell which objects may have all that some rules derive from what they surely have."""
         return algebra.is_subset(close(self.sure), self.possible)
 
-    def completed(self, close: Closure) -> _PartialRows:
+    def completed(self, close: Closure) -> Examples:
         """Fill in what some rules tell about objects that are consistent with them.
 
         An object has all that follows from what it has. It lacks an attribute if, with that, it
@@ -97,7 +110,7 @@ class _PartialRows(NamedTuple):
         owners = unknown.owners
         trials = algebra.union(sure.take(owners), Sets.singletons(unknown.codes))
         fits = algebra.is_subset(close(trials), self.possible.take(owners))
-        return _PartialRows(sure, algebra.union(sure, unknown.where(fits)))
+        return Examples.of(self.names, sure, unknown.where(fits))
 
     def unrefuted(self, rules: RuleSet) -> Sets:
         """Return of each conclusion what no object with the premise surely lacks."""
@@ -109,20 +122,6 @@ class _PartialRows(NamedTuple):
 
         allowed = sets_in_batches(work, rules.n, "premises", _ADVICE)
         return algebra.intersection(rules.conclusions, allowed)
-
-
-class Examples(NamedTuple):
-    """The counterexamples that an expert gives to one question."""
-
-    names: list[Hashable]  # None leaves the choice open
-    rows: Sets  # what each surely has
-    unknown: Sets | None = None  # what is not known of each, if there is any such thing
-
-    @property
-    def bounds(self) -> _PartialRows:
-        """What each surely has, and all that it may have."""
-        possible = self.rows if self.unknown is None else algebra.union(self.rows, self.unknown)
-        return _PartialRows(self.rows, possible)
 
 
 class UndoError(Exception):
@@ -145,18 +144,15 @@ class Explorer:
         self.record: Callable[[Answer | None], None] = lambda answer: None
         self.history: list[Answer] = []  # the answers that can be taken back
         self._accepted = [background.take([])]
-        self._first_rows = Examples([], start.rows, unknown).bounds
-        self._rows, self._names = [self._first_rows], list[Hashable]()
-        self._partial_answers = int(unknown is not None)
+        self._first_rows = Examples.of([], start.rows, unknown)
+        self._rows = [self._first_rows]  # like `_accepted`, joined only when it is read
         self._close: Closure | None = None
         self._approximate = False
 
     def add(self, answer: Answer, *, for_good: bool = False) -> None:
         """Take an answer as it is. If it is `for_good`, `undo` cannot go back past it."""
         if isinstance(answer, Examples):
-            self._rows.append(answer.bounds)
-            self._names += answer.names
-            self._partial_answers += answer.unknown is not None
+            self._rows.append(answer)
         else:
             self._accepted.append(answer)
             self._close = None
@@ -169,9 +165,9 @@ class Explorer:
         """Take back the last answer."""
         answer = self.history.pop()
         if isinstance(answer, Examples):
-            self._rows = [self.rows.head(self.rows.sure.n - answer.rows.n)]
-            del self._names[-answer.rows.n :]
-            self._partial_answers -= answer.unknown is not None
+            names, sure, possible = self.rows
+            n = sure.n - answer.sure.n
+            self._rows = [Examples(names[: -answer.sure.n], sure.slice(0, n), possible.slice(0, n))]
         else:
             self._close = None
             self._accepted = [self.accepted.take(np.arange(self.accepted.n - answer.n))]
@@ -179,21 +175,23 @@ class Explorer:
 
     def knows(self, example: Examples) -> bool:
         """Tell whether a row of the first table says all that one example says."""
-        has_all = algebra.is_subset(example.rows, self._first_rows.sure)
-        lacks_all = algebra.is_subset(self._first_rows.possible, example.bounds.possible)
+        has_all = algebra.is_subset(example.sure, self._first_rows.sure)
+        lacks_all = algebra.is_subset(self._first_rows.possible, example.possible)
         return bool((has_all & lacks_all).any())
 
     @property
     def is_partial(self) -> bool:
         """Whether some object has come with an attribute that is not known."""
-        return self._partial_answers > 0
+        return any(rows.are_partial for rows in self._rows)
 
     @property
-    def rows(self) -> _PartialRows:
+    def rows(self) -> Examples:
         """The objects as they were given."""
         sure = Sets.concat([rows.sure for rows in self._rows])
         possible = Sets.concat([rows.possible for rows in self._rows]) if self.is_partial else sure
-        self._rows = [_PartialRows(sure, possible)]
+        self._rows = [
+            Examples([name for rows in self._rows for name in rows.names], sure, possible)
+        ]
         return self._rows[0]
 
     @property
@@ -214,7 +212,8 @@ class Explorer:
     @property
     def table(self) -> Context:
         """The objects with what they were said to have."""
-        return self.table_of(self.rows.sure, _with_names(self.start.objects, self._names))
+        names, sure, _ = self.rows
+        return self.table_of(sure, _with_names(self.start.objects, names))
 
     def current(self, *, as_baskets: bool = False) -> tuple[Context, Table]:
         """Return what the objects are known to have, as a context and as the user's table."""
@@ -222,9 +221,8 @@ class Explorer:
         if self.is_partial:
             rows = self.rows.completed(self.close)
             context = context.replace(rows=rows.sure)
-            unknown = algebra.difference(rows.possible, rows.sure)
-            if len(unknown.codes):
-                return context, _with_unknown(to_frame(context), unknown)
+            if rows.are_partial:
+                return context, _with_unknown(to_frame(context), rows.unknown)
         return context, to_baskets(context) if as_baskets else to_frame(context)
 
     def table_of(self, rows: Sets, objects: pd.Index | None = None) -> Context:
@@ -248,9 +246,9 @@ class Explorer:
                 "Give every attribute of each object."
             )
 
-    def _first_broken(self, rows: _PartialRows) -> int | None:
+    def _first_broken(self, rows: Examples) -> int | None:
         """Return a known rule that some object cannot keep together with the others, or None."""
-        if rows.sure is rows.possible:
+        if not rows.are_partial:
             holds = _hold(self.known, self.table_of(rows.sure))
         elif rows.are_consistent(self.close).all():
             return None
@@ -272,11 +270,10 @@ class Explorer:
                     "that it lacks."
                 )
 
-    def _check_examples(self, question: RuleSet, examples: Examples) -> None:
-        self._check_unknown_allowed(examples.unknown is not None)
-        rows = examples.bounds
+    def _check_examples(self, question: RuleSet, rows: Examples) -> None:
+        self._check_unknown_allowed(rows.are_partial)
         broken = self._first_broken(rows)
-        if examples.unknown is None:
+        if not rows.are_partial:
             refutes = not _hold(question, self.table_of(rows.sure))[0]
         else:
             rows = rows.completed(self.close) if broken is None else rows
@@ -317,8 +314,8 @@ class Explorer:
             while True:
                 try:
                     if tolerance is None:
-                        return result(self.explore(expert))
-                    return result(self.explore_approximately(expert, tolerance, rng))
+                        return result(self._explore(expert))
+                    return result(self._explore_approximately(expert, tolerance, rng))
                 except UndoError:  # The answers are the whole state, so it can start again.
                     self.undo()
         except (KeyboardInterrupt, EOFError):
@@ -336,7 +333,7 @@ class Explorer:
             )
             raise
 
-    def explore(self, expert: Expert) -> pd.DataFrame:
+    def _explore(self, expert: Expert) -> pd.DataFrame:
         """Ask until the table's basis is accepted, and return that."""
         background = rule_frame(*self.background.sides()) if self.background.n else None
         while not self.is_partial:
@@ -362,7 +359,7 @@ class Explorer:
                     return self.close
                 answer = self._ask(questions.take([0]), expert)
                 if isinstance(answer, Examples):
-                    rows = answer.bounds
+                    rows = answer
                 else:  # a new rule may tell more about any object
                     questions, rows = questions.take(np.arange(1, questions.n)), self.rows
 
@@ -371,7 +368,7 @@ class Explorer:
         rules = self.accepted if self.background.n else to_basis(self.accepted)
         return rules.measured_on(context)
 
-    def explore_approximately(
+    def _explore_approximately(
         self, expert: Expert, tolerance: pac.Tolerance, rng: np.random.Generator
     ) -> pd.DataFrame:
         """Ask until an approximate basis of the table is accepted, and return that.
@@ -406,9 +403,9 @@ class Explorer:
                 answer = self._ask(question, expert)
                 if not isinstance(answer, Examples):
                     break
-                if answer.unknown is not None:
+                if answer.are_partial:
                     return False
-                fresh = Sets.concat([fresh, answer.rows])
+                fresh = Sets.concat([fresh, answer.sure])
                 close = self.table_of(fresh).closures
                 question = _narrowed(question, close)
             refuted[i] = heights(question.conclusions).sum() < heights(candidate.conclusions).sum()

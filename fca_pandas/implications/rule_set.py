@@ -33,24 +33,16 @@ from fca_pandas.context.convert import Given, as_cell, check_named, read_sets
 from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._jit import Flags, Ints
 from fca_pandas.core._sets import Sets
+from fca_pandas.frames import schema
 from fca_pandas.frames.consistency import StatedMeasures, mix_tables
-from fca_pandas.frames.schema import (
-    are_approximate,
-    are_dependencies,
-    basic_measures,
-    derived_columns,
-    has_measures,
-    measure,
-    refuse_dependencies,
-    rule_frame,
-    sides,
-)
 
 OneRule: TypeAlias = str | tuple[OneSet, OneSet]
 """A rule as text, or as a pair of premise and conclusion."""
 
 RulesLike: TypeAlias = FrameLike | OneRule | Iterable[OneRule]
 """A rule frame, one typed rule, or several. A text may hold one rule on each line."""
+
+_ForEachSide: TypeAlias = tuple[OneSet | None, OneSet | None]  # the premise's, the conclusion's
 
 # For an exact rule these depend only on the closure of its premise.
 _LASTING_MEASURES = ("count", "support", "confidence", "premise_support")
@@ -79,7 +71,7 @@ class RuleSet:
     @staticmethod
     def read(frame: pd.DataFrame) -> RuleSet:
         """Return the rules of a frame, whatever their confidence."""
-        premises, conclusions = sides(frame)
+        premises, conclusions = schema.sides(frame)
         return RuleSet.of(premises.sets, conclusions.sets, premises.dtype)
 
     @staticmethod
@@ -89,7 +81,7 @@ class RuleSet:
         rules.dtype.check_one_logic()
         stated = StatedMeasures(frame)
         inexact = stated.are_inexact()
-        if inexact.any() and "error" in stated and are_approximate(frame):
+        if inexact.any() and "error" in stated and schema.are_approximate(frame):
             raise ValueError(
                 f"The error is above 0 in row {mention(frame.index[inexact])}. Errors add up, so "
                 "chaining such dependencies is unsound. Select the exact ones with "
@@ -173,7 +165,7 @@ class RuleSet:
 
         Of the measures, only those in `keep` stay. A user's own columns always do.
         """
-        stale = [name for name in derived_columns(source) if name not in keep]
+        stale = [name for name in schema.derived_columns(source) if name not in keep]
         names = source.columns[~source.columns.isin(stale)]
         dropped = source.columns.isin([*stale, "premise", "conclusion"])
         frame = source.loc[:, ~dropped].take(self.rows)
@@ -194,9 +186,11 @@ def implication_frame(
     context: Context, premises: Sets, conclusions: Sets, counts: Ints
 ) -> pd.DataFrame:
     """Return the frame of rules that hold in a context, where their premises have these counts."""
-    measures = basic_measures(counts, counts, context.counts(conclusions), context.n, vacuous=1.0)
+    measures = schema.basic_measures(
+        counts, counts, context.counts(conclusions), context.n, vacuous=1.0
+    )
     dtype = context.intent_dtype
-    return rule_frame(SetArray(premises, dtype), SetArray(conclusions, dtype), **measures)
+    return schema.rule_frame(SetArray(premises, dtype), SetArray(conclusions, dtype), **measures)
 
 
 def lasting_measures(frame: pd.DataFrame) -> tuple[str, ...]:
@@ -205,6 +199,71 @@ def lasting_measures(frame: pd.DataFrame) -> tuple[str, ...]:
     None does if a rule may be rewritten by one that holds only in another table.
     """
     return () if mix_tables(frame) else _LASTING_MEASURES
+
+
+def check_comparable(first: pd.DataFrame, second: pd.DataFrame) -> None:
+    """Refuse dependencies beside measured implications. Typed rules can be of either kind."""
+    for rules, others in ((first, second), (second, first)):
+        if (
+            schema.are_dependencies(rules)
+            and schema.has_measures(others)
+            and not schema.are_dependencies(others)
+        ):
+            schema.refuse_dependencies(rules, "be compared with implications")
+
+
+# Selecting rules by their attributes
+
+
+def flags_of(labels: pd.Index, dtype: SetDtype) -> Flags:
+    """Tell for each attribute of `dtype` whether it is among the labels."""
+    return positions(labels, dtype.universe) >= 0
+
+
+def mentions(sets: Sets, attributes: Flags) -> Flags:
+    """Tell whether each set has any of the flagged attributes, to whatever degree."""
+    return sets.where(attributes[sets.codes]).lengths > 0
+
+
+def _cut_conclusions(frame: pd.DataFrame, rules: RuleSet, attributes: Flags) -> pd.DataFrame:
+    """Return the rules with only these attributes in their conclusions, and what measures last."""
+    cut = rules.replace(conclusions=rules.conclusions.where(attributes[rules.conclusions.codes]))
+    cut = cut.informative()
+    if schema.are_approximate(
+        frame
+    ):  # one with an error has a single conclusion, which stays or goes
+        return cut.to_frame(frame)
+    exactness_is_known = "confidence" in frame.columns or not schema.has_measures(frame)
+    if exactness_is_known and not StatedMeasures(frame).are_inexact()[cut.rows].any():
+        return cut.to_frame(frame)
+    # This column stays even if it is blank, or the rules would be taken for implications.
+    premise_supports = schema.measure(frame, "premise_support")[cut.rows]
+    return cut.to_frame(frame, keep=()).assign(premise_support=premise_supports)
+
+
+def filter_rules(
+    frame: pd.DataFrame, required: _ForEachSide, forbidden: _ForEachSide, cut_to: OneSet | None
+) -> pd.DataFrame:
+    """Return the rows whose sides have any of their `required` attributes, and no `forbidden` one.
+
+    A condition that is None keeps every row. With `cut_to`, the conclusions lose all other
+    attributes.
+    """
+    rules, keep = RuleSet.read(frame), np.ones(len(frame), np.bool_)
+
+    def flags(labels: OneSet) -> Flags:
+        return flags_of(read_labels(labels, rules.dtype), rules.dtype)
+
+    for conditions, is_required in ((required, True), (forbidden, False)):
+        for side, labels in zip((rules.premises, rules.conclusions), conditions, strict=True):
+            if labels is not None:
+                keep &= mentions(side, flags(labels)) == is_required
+    if cut_to is None:
+        return frame[keep]
+    return _cut_conclusions(frame, rules.take(keep), flags(cut_to))
+
+
+# The cases and labels that a user brings to the rules
 
 
 def check_spelling(own: pd.Index, given: pd.Index) -> None:
@@ -218,69 +277,6 @@ def check_spelling(own: pd.Index, given: pd.Index) -> None:
             f"The rules have labels such as {mention(alike[:1])} as {ours}, and the data do not, "
             f"so no rule would fire. Convert the labels of the data with {convert}()."
         )
-
-
-def flags_of(labels: pd.Index, rules: RuleSet) -> Flags:
-    """Tell for each attribute of the rules whether it is among the labels."""
-    return positions(labels, rules.dtype.universe) >= 0
-
-
-def mentions(sets: Sets, attributes: Flags) -> Flags:
-    """Tell whether each set has any of the flagged attributes, to whatever degree."""
-    return sets.where(attributes[sets.codes]).lengths > 0
-
-
-def _cut_conclusions(frame: pd.DataFrame, rules: RuleSet, attributes: Flags) -> pd.DataFrame:
-    """Return the rules with only these attributes in their conclusions, and what measures last."""
-    cut = rules.replace(conclusions=rules.conclusions.where(attributes[rules.conclusions.codes]))
-    cut = cut.informative()
-    if are_approximate(frame):  # one with an error has a single conclusion, which stays or goes
-        return cut.to_frame(frame)
-    exactness_is_known = "confidence" in frame.columns or not has_measures(frame)
-    if exactness_is_known and not StatedMeasures(frame).are_inexact()[cut.rows].any():
-        return cut.to_frame(frame)
-    # This column stays even if it is blank, or the rules would be taken for implications.
-    premise_supports = measure(frame, "premise_support")[cut.rows]
-    return cut.to_frame(frame, keep=()).assign(premise_support=premise_supports)
-
-
-def filter_rules(
-    frame: pd.DataFrame,
-    rules: RuleSet,
-    *,
-    premise: pd.Index | None,
-    conclusion: pd.Index | None,
-    not_premise: pd.Index | None,
-    not_conclusion: pd.Index | None,
-    cut_to: pd.Index | None,
-) -> pd.DataFrame:
-    """Return the rows whose sides mention, or do not mention, any of some attributes.
-
-    `rules` are those of the frame. A condition that is None keeps every row. With `cut_to`, the
-    conclusions lose all other attributes.
-    """
-    keep = np.ones(rules.n, np.bool_)
-    for side, required, forbidden in (
-        (rules.premises, premise, not_premise),
-        (rules.conclusions, conclusion, not_conclusion),
-    ):
-        if required is not None:
-            keep &= mentions(side, flags_of(required, rules))
-        if forbidden is not None:
-            keep &= ~mentions(side, flags_of(forbidden, rules))
-    if cut_to is None:
-        return frame[keep]
-    return _cut_conclusions(frame, rules.take(keep), flags_of(cut_to, rules))
-
-
-def check_comparable(first: pd.DataFrame, second: pd.DataFrame) -> None:
-    """Refuse dependencies beside measured implications. Typed rules can be of either kind."""
-    for rules, others in ((first, second), (second, first)):
-        if are_dependencies(rules) and has_measures(others) and not are_dependencies(others):
-            refuse_dependencies(rules, "be compared with implications")
-
-
-# The cases and labels that a user brings to the rules
 
 
 def read_cases(attributes: SetsLike, dtype: SetDtype) -> Given:
@@ -338,7 +334,7 @@ def as_rules(rules: RulesLike, dtype: Callable[[], SetDtype]) -> pd.DataFrame:
     vocabulary = Vocabulary(dtype())
     pairs = [vocabulary.rule(rule) for rule in given]
     premises, conclusions = (SetArray.of([pair[side] for pair in pairs]) for side in (0, 1))
-    frame = rule_frame(premises, conclusions)
+    frame = schema.rule_frame(premises, conclusions)
     return frame.set_axis(given.index) if isinstance(given, pd.Series) else frame
 
 

@@ -6,6 +6,7 @@ mean of its cell. docs/subgroups.md has the whole definition.
 
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -63,12 +64,10 @@ def subgroups(
     search = Search(table, max_len, k, "k")
     found: list[_Subgroup] = []
     with Progress("subgroups", k) as progress:
-        for subgroup in _in_turn(search, target, _SIGNS[direction], min_count):
+        for subgroup in islice(_in_turn(search, target, _SIGNS[direction], min_count), k):
             if subgroup.p_value > alpha:
                 break
             found.append(subgroup)
-            if len(found) == k:
-                break
             progress.show(len(found))
 
     chosen = [each.description for each in found]
@@ -94,7 +93,8 @@ def _in_turn(
     search: Search, target: Floats | Flags, signs: tuple[int, ...], min_count: int
 ) -> Iterator[_Subgroup]:
     """Yield the best subgroup for what is still unexplained, significant or not, while any is."""
-    values = target if target.dtype == bool else _ranks(target)
+    # Numbers are ranked, equal ones with their mean rank, so that a few outliers cannot win.
+    values = target if target.dtype == bool else pd.Series(target, copy=False).rank().to_numpy()
     cells: Cells = np.zeros(len(target), np.uint8)
     while (residuals := _standard_residuals(values, cells)) is not None:
         best = _best(search, residuals, target, signs, min_count, is_first=not cells.any())
@@ -137,11 +137,6 @@ def _best(
         return max(float(residuals[search.table.extent(description)].var()), 1)
 
     return search.best(objectives, price)
-
-
-def _ranks(numbers: NDArray[np.generic]) -> Floats:
-    """Rank the numbers; equal ones get their mean rank. So a few outliers cannot win."""
-    return pd.Series(numbers, copy=False).rank().to_numpy()
 
 
 def _standard_residuals(values: Floats | Flags, cells: Cells) -> Floats | None:
