@@ -161,11 +161,6 @@ class SetArray(ExtensionArray):
         fitting = dtype if array._widen(dtype) == dtype else array.dtype
         return array.recode(fitting.replace(logics=logics))
 
-    @classmethod
-    def _from_factorized(cls, values: Any, original: SetArray) -> SetArray:
-        sets = set_keys.from_keys([key or b"" for key in values], original.dtype.chain.graded)
-        return cls(sets, original.dtype, pd.isna(values))
-
     @property
     def dtype(self) -> SetDtype:
         return self._contents.dtype
@@ -436,6 +431,7 @@ class SetArray(ExtensionArray):
         return numbers if missing is None else pd.factorize(np.where(missing, -1, numbers))[0]
 
     def factorize(self, use_na_sentinel: bool = True, **_: Any) -> tuple[Ints, SetArray]:
+        """Number the cells on their codes. pandas then needs no `_from_factorized`."""
         numbers = self._numbers()
         if use_na_sentinel and self._contents.missing is not None:
             present = ~self._contents.missing

@@ -1,6 +1,6 @@
 """Hashing and ordering sets as byte strings, which Arrow does at full speed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fca_pandas.core._jit import Ints
-from fca_pandas.core._sets import Sets, offsets_of
+from fca_pandas.core._sets import Sets
 from fca_pandas.runtime.parallel import check_sets
 
 Result = TypeVar("Result", Sets, np.ndarray)
@@ -23,13 +23,6 @@ def keys(sets: Sets) -> pa.Array:
     data = words.astype(words.dtype.newbyteorder(">"))
     buffers = [None, pa.py_buffer(sets.offsets * data.itemsize), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.large_binary(), sets.n, buffers)
-
-
-def from_keys(byte_strings: Sequence[bytes], graded: bool) -> Sets:
-    """Return the sets that `keys` has made these byte strings of."""
-    words = np.frombuffer(b"".join(byte_strings), ">i8" if graded else ">i4")
-    offsets = offsets_of([len(key) // words.itemsize for key in byte_strings])
-    return Sets.of(offsets, ~(words >> 16), words & 0xFFFF) if graded else Sets.of(offsets, ~words)
 
 
 def number(sets: Sets) -> Ints:

@@ -26,9 +26,9 @@ from fca_pandas.core import _algebra as algebra
 from fca_pandas.core._jit import Floats, Ints
 from fca_pandas.core._sets import Sets, weigh
 from fca_pandas.core._superset_index import InvertedIndex
+from fca_pandas.runtime import parallel
 from fca_pandas.runtime.checks import check_count, check_share
 from fca_pandas.runtime.limits import Budget
-from fca_pandas.runtime.parallel import FEWER_ROWS, check_union, derive, in_batches, sets_in_batches
 
 # By how much two shares that stand for the same fraction may differ, by where they have been.
 FLOAT_NOISE = 1e-12  # through a few steps of arithmetic
@@ -228,13 +228,7 @@ class Context:
         def count(batch: Sets) -> Ints:
             return weigh(extents.directly(batch), weights)
 
-        return functools.partial(_count_in_batches, count, unit="sets")
-
-
-def _count_in_batches(count: Callable[[Sets], Ints], sets: Sets, unit: str) -> Ints:
-    """Return `count(sets)`, which has a number for each set, computed on all threads."""
-    parts = in_batches(lambda start, stop: count(sets.slice(start, stop)), sets.n, unit)
-    return np.concatenate(parts)
+        return functools.partial(parallel.per_set, count, unit="sets")
 
 
 def _given_chain(chain: ChainLike | Chain) -> Chain:
@@ -269,10 +263,10 @@ class Derivation:
 
     def __call__(self, sets: Sets) -> Sets:
         """Derive on all threads. Measuring first allows an exact allocation or a quick refusal."""
-        index, budget = self._index, Budget(f"of {sets.n:,} {self._unit}", FEWER_ROWS)
+        index, budget = self._index, Budget(f"of {sets.n:,} {self._unit}", parallel.FEWER_ROWS)
 
-        def measure(start: int, stop: int) -> Ints:
-            lengths = index.measure(sets.slice(start, stop))
+        def measure(batch: Sets) -> Ints:
+            lengths = index.measure(batch)
             budget.spend((4 if self._crisp else 6) * lengths.sum(), len(lengths))
             return lengths
 
@@ -280,18 +274,18 @@ class Derivation:
             part = result._replace(offsets=result.offsets[start : stop + 1])
             index.measure(sets.slice(start, stop), into=part)
 
-        lengths = np.concatenate(in_batches(measure, sets.n, self._unit))
+        lengths = parallel.per_set(measure, sets, self._unit)
         result = Sets.allocate(lengths, graded=not self._crisp)
-        in_batches(fill, sets.n, self._unit)
+        parallel.in_batches(fill, sets.n, self._unit)
         return result
 
     def directly(self, sets: Sets) -> Sets:
         """Derive on this thread alone: for a few sets, or one batch of many."""
-        return derive(self._index, sets, graded=not self._crisp)
+        return parallel.derive(self._index, sets, graded=not self._crisp)
 
     def lengths(self, sets: Sets) -> Ints:
         """Return the number of members of each derived set, without listing them."""
-        return _count_in_batches(self._index.measure, sets, self._unit)
+        return parallel.per_set(self._index.measure, sets, self._unit)
 
     def overlaps(self, sets: Sets, other: Sets) -> Ints:
         """Return how many members each derived set shares with that of the one set `other`.
@@ -301,10 +295,10 @@ class Derivation:
         measure = self._index.measure
 
         def count(batch: Sets) -> Ints:
-            check_union(batch, other)
+            parallel.check_union(batch, other)
             return measure(algebra.union(batch, other))
 
-        return _count_in_batches(count, sets, self._unit)
+        return parallel.per_set(count, sets, self._unit)
 
     def then(self, step: Callable[[Sets], Sets], sets: Sets) -> Sets:
         """Return `step(self(sets))` in batches, so that the derived sets are never all held."""
@@ -312,7 +306,7 @@ class Derivation:
         def work(start: int, stop: int) -> Sets:
             return step(self.directly(sets.slice(start, stop)))
 
-        return sets_in_batches(work, sets.n, "closures")
+        return parallel.sets_in_batches(work, sets.n, "closures")
 
     def restricted(self, sets: Sets) -> tuple[Derivation, int]:
         """Return an operator that is right for these sets only, and how many crosses it keeps.

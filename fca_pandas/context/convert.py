@@ -7,7 +7,7 @@ The third reads the sets that come with a call, and gives results back in the sa
 import contextlib
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -319,18 +319,14 @@ def check_named(value: SetsLike, given: Given, universe: pd.Index, noun: str) ->
             if universe.inferred_type in ("datetime64", "timedelta64", "period", "date"):
                 hint += f" Labels are matched exactly, and these are like {mention(universe[:1])}."
             raise KeyError(f"There is no {noun} {mention(unknown)}.{hint}")
-        if _is_numbered(value) and _holds_integers(value):
+        if _is_numbered(value) and len(value) and value.dtype.kind in "iu":
             raise ValueError(
                 f"A Series of 0 and 1 could be flags or {noun} labels. "
                 "Pass series.astype(bool) for flags, or series.tolist() for labels."
             )
 
 
-def _holds_integers(series: pd.Series) -> bool:
-    return len(series) > 0 and series.dtype.kind in "iu"
-
-
-def _is_numbered(value: object) -> bool:
+def _is_numbered(value: object) -> TypeGuard[pd.Series]:
     """Tell whether this is a Series with the default index, which is unlikely to hold labels."""
     return isinstance(value, pd.Series) and value.index.equals(pd.RangeIndex(len(value)))
 

@@ -16,7 +16,7 @@ from fca_pandas.core._sets import Sets
 from fca_pandas.runtime.checks import check_choice, check_count, check_share
 from fca_pandas.runtime.limits import check_memory
 from fca_pandas.runtime.parallel import in_batches
-from fca_pandas.runtime.progress import Progress
+from fca_pandas.runtime.progress import tracked
 
 _BYTES_PER_CROSS = 20
 
@@ -147,12 +147,10 @@ def swap(context: Context, rounds: int, rng: np.random.Generator) -> Context:
         marks, pool = np.zeros(across, np.bool_), np.empty(across + 1, np.int32)
         trade(lines, pairs[start:stop], chances, marks, pool)
 
-    with Progress("rounds", rounds) as progress:
-        for done in range(rounds):
-            unpaired = lines.n % 2
-            pairs = rng.permutation(lines.n)[unpaired:].reshape(-1, 2)
-            chances = rng.random(len(lines.codes))
-            in_batches(work, len(pairs), "trades")
-            progress.show(done + 1)
+    unpaired = lines.n % 2
+    for _ in tracked(range(rounds), "rounds"):
+        pairs = rng.permutation(lines.n)[unpaired:].reshape(-1, 2)
+        chances = rng.random(len(lines.codes))
+        in_batches(work, len(pairs), "trades")
     crossing = lines.transpose(across)
     return context.replace(columns=crossing if by_rows else crossing.transpose(width))

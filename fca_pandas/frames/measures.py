@@ -31,6 +31,7 @@ class Shares:
     both: Floats
     premise: Floats
     conclusion: Floats
+    _: dataclasses.KW_ONLY
     n: Floats | float = np.nan
     known_confidence: Floats | None = None
 
