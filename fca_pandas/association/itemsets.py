@@ -28,15 +28,8 @@ from fca_pandas.frames.schema import Counts
 from fca_pandas.lattice.order import Order
 from fca_pandas.runtime.limits import ResultTooLargeError, check_memory
 from fca_pandas.runtime.parallel import check_batch, in_batches, per_set
-from fca_pandas.search._close_by_one import (
-    CLOSED,
-    CUBES,
-    FREE,
-    FREQUENT,
-    MAXIMAL,
-    count_optional,
-    unfold,
-)
+from fca_pandas.search import _close_by_one as close_by_one
+from fca_pandas.search._close_by_one import CLOSED, CUBES, FREE, FREQUENT, MAXIMAL
 from fca_pandas.search.buffers import Found
 from fca_pandas.search.closed_sets import Query, looking_ahead_pays_off
 from fca_pandas.search.plan import Plan, pack_occurring
@@ -241,11 +234,13 @@ def itemsets(context: Context, min_count: int, kind: ItemsetKind, max_len: int |
         return generators_among(context, search(context, min_count, FREE, max_len))
     keep = None if max_len is None else lambda sets, _: sets.lengths <= max_len
     if kind == "closed":
-        return search(context, min_count, CLOSED, max_len, keep=keep).up_to(max_len)
+        return gather(context, plan_itemsets(context, min_count, CLOSED, max_len), keep).up_to(
+            max_len
+        )
     planned = plan_itemsets(context, min_count, MAXIMAL, max_len)
     if planned.query.kind == MAXIMAL:
-        return _gather(context, planned, keep)
-    closed = _gather(context, planned)
+        return gather(context, planned, keep)
+    closed = gather(context, planned)
     maximal = closed.where(closed.maximal()).up_to(max_len)
     if max_len is None or closed.sets.lengths.max(initial=0) < max_len:
         return maximal
@@ -296,37 +291,27 @@ def plan_itemsets(context: Context, min_count: int, kind: int, max_len: int | No
     return Plan(table, Query(kind, max_len, decode=decoder(context), steps=context.chain.steps))
 
 
-def search(
-    context: Context,
-    min_count: int,
-    kind: int,
-    max_len: int | None = None,
-    *,
-    keep: Callable[[Sets, Ints], Flags] | None = None,
-    limit: float = math.inf,
-) -> Family:
-    """Return all that `plan_itemsets` finds, most frequent first.
-
-    `keep` is given some of the sets and their counts at a time, and tells which are wanted. More
-    than `limit` of those are refused, like too many for the memory.
-    """
+def search(context: Context, min_count: int, kind: int, max_len: int | None = None) -> Family:
+    """Return all that `plan_itemsets` finds, most frequent first."""
     planned = plan_itemsets(context, min_count, kind, max_len)
     table = planned.table
     dense = len(table.rows.codes) >= _DENSE * table.rows.n * table.width
-    in_cubes = kind == FREQUENT and dense and max_len is None and not context.chain.graded
-    in_cubes &= keep is None and limit == math.inf
-    if in_cubes:
-        return _unfolded(_gather(context, Plan(table, planned.query._replace(kind=CUBES))))
-    return _gather(context, planned, keep, limit)
+    if kind == FREQUENT and dense and max_len is None and not context.chain.graded:
+        return _unfolded(gather(context, Plan(table, planned.query._replace(kind=CUBES))))
+    return gather(context, planned)
 
 
-def _gather(
+def gather(
     context: Context,
     planned: Plan,
     keep: Callable[[Sets, Ints], Flags] | None = None,
     limit: float = math.inf,
 ) -> Family:
-    """Run a plan, and return its sets, most frequent first. `keep` and `limit` are as above."""
+    """Run a plan, and return its sets, most frequent first.
+
+    `keep` is given some of the sets and their counts at a time, and tells which are wanted. More
+    than `limit` of those are refused, like too many for the memory.
+    """
 
     def wanted_ones(chunk: Found) -> Found:
         if keep is None:
@@ -345,7 +330,7 @@ def _gather(
 def _unfolded(cubes: Family) -> Family:
     """Return all sets of some hypercubes: each with every choice of its optional members."""
     optional = np.zeros(cubes.n, np.int64)
-    count_optional(cubes.sets, optional)
+    close_by_one.count_optional(cubes.sets, optional)
     sizes = 2.0 ** np.minimum(optional, 64)  # floats, which cannot overflow before the check
     members = sizes * (cubes.sets.lengths - optional / 2)  # an optional member is in half the sets
     n = sizes.sum()
@@ -354,7 +339,7 @@ def _unfolded(cubes: Family) -> Family:
     rows, places = offsets_of(repeats), offsets_of(members.astype(np.int64))
     sets = Sets(np.empty(rows[-1] + 1, np.int64), np.empty(places[-1], np.int32))
     sets.offsets[0] = 0
-    in_batches(partial(unfold, cubes.sets, rows, places, sets), cubes.n, "itemsets")
+    in_batches(partial(close_by_one.unfold, cubes.sets, rows, places, sets), cubes.n, "itemsets")
     return Family(sets, np.repeat(cubes.counts, repeats), cubes.dtype)
 
 

@@ -7,7 +7,7 @@ non-redundant ones of Bastide, Pasquier, Taouil, Stumme and Lakhal, "Mining mini
 association rules using frequent closed itemsets", Computational Logic (2000).
 
 The result of pruning is an *explanation* for each rule: the position of a kept rule that makes it
-redundant, or its own position if it is kept.
+redundant, or its own position if it is kept. Pruning by significance is the work of `tested_rules`.
 """
 
 from collections.abc import Callable

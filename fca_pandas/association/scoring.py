@@ -58,9 +58,8 @@ def scored(rules: pd.DataFrame, counts: Ints, n: int) -> pd.DataFrame:
     columns = schema.basic_measures(both, premise, conclusion, n)
     if schema.holds_numbers(rules, "p_value"):
         columns["p_value"] = np.full(len(rules), np.nan)
-    others = [
-        name for name in FORMULAS if name not in columns and schema.holds_numbers(rules, name)
-    ]
+    further = [name for name in FORMULAS if name not in columns]
+    others = [name for name in further if schema.holds_numbers(rules, name)]
     return schema.with_measures(rules, columns | from_counts(counts, n, others))
 
 

@@ -15,6 +15,8 @@ That is hardly more than the 20 to be expected, so {bread, milk} → {butter} fa
 The p-value of the weakest test is multiplied by the number of *rivals*. That corrects for every
 rule that could have been found, and not only for those at hand, which a search has picked because
 they look good.
+
+A `Tester` makes the tests. Its counts come from a `Counter`, of the table or of a frame of rules.
 """
 
 from __future__ import annotations

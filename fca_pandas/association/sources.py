@@ -121,7 +121,8 @@ class DataSource(Source):
         context = self.context
         for group in required:
             context = _counting_only(context, mentions(context.rows, group))
-        family = itemsets.search(context, self.min_count, FREQUENT, max_len, keep=keep, limit=limit)
+        planned = itemsets.plan_itemsets(context, self.min_count, FREQUENT, max_len)
+        family = itemsets.gather(context, planned, keep, limit)
         if required:
             undercounted = ~have_required(family.sets)
             family.counts[undercounted] = self.count(family.sets.select(undercounted))

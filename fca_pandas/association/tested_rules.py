@@ -102,11 +102,8 @@ class TestedRules:
         conclusions = SetArray(rules.conclusions, self.counter.dtype)
         if dtype.chain.holds(conclusions.dtype.chain.degrees).all():
             conclusions = conclusions.recode(dtype)
-        foreign = [
-            name
-            for name in map(str, schema.derived_columns(cells))
-            if name.startswith(ARULES_PREFIX)
-        ]
+        derived = map(str, schema.derived_columns(cells))
+        foreign = [name for name in derived if name.startswith(ARULES_PREFIX)]
         cells = cells.assign(conclusion=conclusions, **dict.fromkeys(foreign, np.nan))
         scored = scoring.scored(cells, rules.all_counts, self.counter.n).astype({"count": np.int64})
         return scored[cells.columns]
@@ -116,9 +113,8 @@ class TestedRules:
         _, complete, weakest, attributes = Verdicts._make(column[rows] for column in self.verdicts)
         cases = set_keys.refine(weakest, attributes + 1)  # each is worded once
         firsts = set_keys.first_appearances(cases)
-        reasons = np.array([self._failure(weakest[i], attributes[i]) for i in firsts], object)[
-            cases
-        ]
+        texts = [self._failure(weakest[i], attributes[i]) for i in firsts]
+        reasons = np.array(texts, object)[cases]
         reasons[self.kept[rows]] = _PASSED
         reasons[self.kept[rows] & ~complete] = _INCOMPLETE
         return reasons
@@ -248,20 +244,18 @@ def _unfold(rules: Rules, tester: Tester) -> tuple[Rules, Ints]:
     Those that are given themselves are left out, and so are most of those that will fail. With
     the rules comes, for each, the position of the one that stands for it.
     """
-    folded = np.flatnonzero(heights(rules.conclusions) > 1)
+    count, folded = tester.counter, np.flatnonzero(heights(rules.conclusions) > 1)
     folded = folded[tester.may_pass_with_less(rules.take(folded), with_parents=False)]
-    folded = folded[_lack_a_step(rules, folded, tester.counter)]
+    folded = folded[_lack_a_step(rules, folded, count)]
     folded = folded[tester.may_pass_with_less(rules.take(folded), with_parents=True)]
 
-    parts, owners = _generators_within(rules.take(folded), tester.counter)
+    parts, owners = _generators_within(rules.take(folded), count)
     sources = folded[owners]
-    same_rows = tester.counter(algebra.union(rules.premises.take(sources), parts))
+    same_rows = count(algebra.union(rules.premises.take(sources), parts))
     numbers = pd.Index(_number_unlisted(rules, sources, parts))
     keep = (same_rows == rules.counts[sources]) & (numbers >= 0) & ~numbers.duplicated()
     parts, sources = parts.select(keep), sources[keep]
-    shorter = rules.take(sources)._replace(
-        conclusions=parts, conclusion_counts=tester.counter(parts)
-    )
+    shorter = rules.take(sources)._replace(conclusions=parts, conclusion_counts=count(parts))
     return shorter, sources
 
 

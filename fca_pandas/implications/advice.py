@@ -217,9 +217,8 @@ def explain_target(evidence: Evidence, case: SetArray, target: Target) -> Ints:
     worst = evidence.weakest_rules(known, goal).max(initial=GIVEN)
     if worst == GIVEN:
         return np.empty(0, np.int64)
-    return _prove(
-        evidence.rules.take(evidence.weights >= evidence.weights[worst]), known, goal
-    ).rows
+    good_enough = evidence.rules.take(evidence.weights >= evidence.weights[worst])
+    return _prove(good_enough, known, goal).rows
 
 
 def _prove(rules: RuleSet, case: Sets, goal: Sets) -> RuleSet:
@@ -274,7 +273,7 @@ def next_questions(
     context: Context | None,
     unmatched: bool,
 ) -> pd.DataFrame:
-    """Return the best way through each attribute that can be asked for to any of the target.
+    """Return for each attribute that can be asked for its best way to a member of the target.
 
     A *way* is a set of answers that makes a target follow, and from which none can be taken or
     lowered. Ways that no row of the context holds are left out, unless `unmatched`.

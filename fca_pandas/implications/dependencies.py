@@ -123,7 +123,7 @@ def _partitions_by_thread(cells: Codes, longest: int) -> Callable[[], Partitions
 def _exact_dependencies(cells: Codes, max_len: int) -> tuple[Sets, Sets, Flags]:
     """Return the minimal premises, what each determines, and which of them are keys."""
     width, distinct = len(cells), _without_repeats(cells)
-    search = _Exploration(distinct, max_len)
+    search = _AgreeSetSearch(distinct, max_len)
     keys = search.premises([width])[width]  # first, since they spare the other targets much work
     premises, conclusions, _ = _merge(search.premises(range(width)))
     has_keys = distinct.shape == cells.shape
@@ -142,7 +142,7 @@ def _without_repeats(cells: Codes) -> Codes:
     return cells if len(firsts) == cells.shape[1] else cells.take(firsts, axis=1)
 
 
-class _Exploration:
+class _AgreeSetSearch:
     """The agree sets that are known of a table with distinct rows, and the search for more.
 
     The *agree set* of two rows has the columns on which they agree. The dependencies are the

@@ -146,6 +146,7 @@ class Explorer:
         self._accepted = [background.take([])]
         self._first_rows = Examples.of([], start.rows, unknown)
         self._rows = [self._first_rows]  # like `_accepted`, joined only when it is read
+        self.is_partial = self._first_rows.are_partial  # whether any object came partly known
         self._close: Closure | None = None
         self._approximate = False
 
@@ -153,6 +154,7 @@ class Explorer:
         """Take an answer as it is. If it is `for_good`, `undo` cannot go back past it."""
         if isinstance(answer, Examples):
             self._rows.append(answer)
+            self.is_partial |= answer.are_partial
         else:
             self._accepted.append(answer)
             self._close = None
@@ -168,6 +170,7 @@ class Explorer:
             names, sure, possible = self.rows
             n = sure.n - answer.sure.n
             self._rows = [Examples(names[: -answer.sure.n], sure.slice(0, n), possible.slice(0, n))]
+            self.is_partial = self._rows[0].are_partial
         else:
             self._close = None
             self._accepted = [self.accepted.take(np.arange(self.accepted.n - answer.n))]
@@ -180,18 +183,12 @@ class Explorer:
         return bool((has_all & lacks_all).any())
 
     @property
-    def is_partial(self) -> bool:
-        """Whether some object has come with an attribute that is not known."""
-        return any(rows.are_partial for rows in self._rows)
-
-    @property
     def rows(self) -> Examples:
         """The objects as they were given."""
         sure = Sets.concat([rows.sure for rows in self._rows])
         possible = Sets.concat([rows.possible for rows in self._rows]) if self.is_partial else sure
-        self._rows = [
-            Examples([name for rows in self._rows for name in rows.names], sure, possible)
-        ]
+        names = [name for rows in self._rows for name in rows.names]
+        self._rows = [Examples(names, sure, possible)]
         return self._rows[0]
 
     @property

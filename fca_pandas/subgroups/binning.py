@@ -32,26 +32,10 @@ from fca_pandas.core._jit import Flags, Ints
 from fca_pandas.core._sets import offsets_of
 from fca_pandas.runtime.checks import check_size
 from fca_pandas.runtime.limits import check_memory
-from fca_pandas.scaling.axis import (
-    Axis,
-    Categories,
-    Dates,
-    Durations,
-    Grades,
-    Numbers,
-    Points,
-    as_printed,
-)
+from fca_pandas.scaling import axis as axes
+from fca_pandas.scaling import scale
+from fca_pandas.scaling.axis import Axis, Categories, Dates, Durations, Grades, Numbers, Points
 from fca_pandas.scaling.choice import looks_like_id, natural_axis
-from fca_pandas.scaling.scale import (
-    factorize,
-    is_blank,
-    look_up,
-    missing_cells,
-    naming,
-    narrow_float,
-    show,
-)
 from fca_pandas.subgroups._cubes import Bins
 
 _MOST_CUTS = 254  # with a bin for blanks, all fit into a byte
@@ -82,7 +66,7 @@ def _pass_threshold(axis: Axis, point: float | np.generic, above: bool, cells: p
 
 
 def _are_among(values: pd.Index, cells: pd.Series) -> Flags:
-    return look_up(cells, values, None) >= 0
+    return scale.look_up(cells, values, None) >= 0
 
 
 def check_cuts(cuts: int) -> int:
@@ -107,7 +91,9 @@ class _Binning(abc.ABC):
     def _missing(self, in_text: bool) -> Condition:
         """Return the condition that a cell is missing, or is text of nothing but spaces."""
         query = _BLANK_TEXT if in_text else ("", ".isna()")
-        return Condition(self.cells.name, f"{self.cells.name} is missing", query, missing_cells)
+        return Condition(
+            self.cells.name, f"{self.cells.name} is missing", query, scale.missing_cells
+        )
 
     def _among(self, label: str, values: pd.Index) -> Condition:
         query = "", _membership(self.cells, values)
@@ -143,7 +129,7 @@ class _Ordered(_Binning):
             values = pd.Index([above if infer_dtype(cells) == "boolean" else int(above)])
             return self._among(f"{name}" if above else f"not {name}", values)
         cut = (low if above else high) - 1
-        point = as_printed(axis.roundest(self.below[cut], self.above[cut]))
+        point = axes.as_printed(axis.roundest(self.below[cut], self.above[cut]))
         operator = ">" if above else "<="
         label = f"{name}{operator}{axis.show(point)}"
         if isinstance(axis, Categories):
@@ -202,13 +188,13 @@ class _Nominal(_Binning):
         if code == 0:
             return self._missing(in_text=True)
         values = self.values[code - 1 : code]
-        return self._among(f"{name}={show(values[0])}", values)
+        return self._among(f"{name}={scale.show(values[0])}", values)
 
 
 def _nominal(cells: pd.Series, min_count: int) -> list[_Binning]:
     """Bin the values that are frequent enough, in several binnings if they are many."""
-    codes, values = factorize(cells)
-    if (blank := is_blank(values)).any():
+    codes, values = scale.factorize(cells)
+    if (blank := scale.is_blank(values)).any():
         codes = np.where(blank[codes], -1, codes)
     codes = codes + np.intp(1)
     counts = np.bincount(codes)
@@ -252,7 +238,7 @@ class BinnedTable:
         next_columns = [1]
         cells = bytearray(height)  # it grows in place, so the bins are never held twice
         for name, column in frame.items():
-            with naming(name, "used"):
+            with scale.naming(name, "used"):
                 binnings = _binnings(column, cuts, min_count)
             for binning in binnings:
                 cells += binning.bins.data
@@ -373,7 +359,7 @@ def _comparison(cells: pd.Series, axis: Axis, operator: str, point: float | np.g
     elif isinstance(axis, Durations):
         bound, conversion = _literal(str(pd.Timedelta(point))), _as_type("timedelta64[ns]")
     else:
-        bound, conversion = _literal(point), _as_type(str(narrow_float(dtype) or "float"))
+        bound, conversion = _literal(point), _as_type(str(scale.narrow_float(dtype) or "float"))
         is_native = is_native or dtype.kind in "iu" or dtype == pd.Float64Dtype()
     return f"{'' if is_native else conversion} {operator} {bound}"
 
@@ -381,12 +367,12 @@ def _comparison(cells: pd.Series, axis: Axis, operator: str, point: float | np.g
 def _membership(cells: pd.Series, values: pd.Index) -> str:
     """Return what follows a column's name to test whether a cell is one of these values."""
     conversion, listed = "", list(values)
-    is_narrow = narrow_float(getattr(cells.dtype, "categories", cells).dtype) is not None
+    is_narrow = scale.narrow_float(getattr(cells.dtype, "categories", cells).dtype) is not None
     if is_narrow or not all(isinstance(x, str | bytes | int | float | np.bool_) for x in listed):
         # Such values as intervals have no literal, so they are compared as text.
         is_categorical = isinstance(cells.dtype, pd.CategoricalDtype)
         distinct = pd.Series(cells.cat.categories if is_categorical else cells.unique())
-        chosen = distinct[look_up(distinct, values, None) >= 0]
+        chosen = distinct[scale.look_up(distinct, values, None) >= 0]
         conversion, listed = _as_type("object") + _as_type("str"), list(map(str, chosen))
     if len(listed) == 1 and not conversion:
         return f" == {_literal(listed[0])}"
