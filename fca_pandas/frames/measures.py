@@ -31,7 +31,6 @@ class Shares:
     both: Floats
     premise: Floats
     conclusion: Floats
-    _: dataclasses.KW_ONLY
     n: Floats | float = np.nan
     known_confidence: Floats | None = None
 
