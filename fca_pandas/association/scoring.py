@@ -66,7 +66,7 @@ def scored(rules: pd.DataFrame, counts: Ints, n: int) -> pd.DataFrame:
 def from_counts(counts: Counts, n: int, names: Sequence[str]) -> dict[str, Floats]:
     """Compute the named measures from the three rows of counts of a table of `n` rows."""
     both, premise, conclusion = supports(counts, n)
-    return compute(Shares(both, premise, conclusion, n), names)
+    return compute(Shares(both, premise, conclusion, n=n), names)
 
 
 def measured(rules: pd.DataFrame, names: Sequence[str] | None, n: int | None) -> pd.DataFrame:
