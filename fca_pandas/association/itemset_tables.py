@@ -119,9 +119,9 @@ class ItemsetTable:
         }
         replaced = ["itemset", "count", "support"]
         replaced += ["intent", "extent"] if self._name == "intent" else []
-        own = self._frame.drop(columns=replaced, errors="ignore")
-        if own.columns.empty:
+        if self._frame.columns.isin(replaced).all():
             return pd.DataFrame(columns)
+        own = self._frame.drop(columns=replaced, errors="ignore")
         return pd.concat([pd.DataFrame(columns), self._cells_for(family, own)], axis=1)
 
     def _cells_for(self, family: Family, own: pd.DataFrame) -> pd.DataFrame:

@@ -246,40 +246,44 @@ def _unfold(rules: Rules, tester: Tester) -> tuple[Rules, Ints]:
     """
     count, folded = tester.counter, np.flatnonzero(heights(rules.conclusions) > 1)
     folded = folded[tester.may_pass_with_less(rules.take(folded), with_parents=False)]
-    folded = folded[_lack_a_step(rules, folded, count)]
+    if len(folded) == 0:
+        return rules.take(folded), folded
+    premise_numbers = set_keys.number(rules.premises)
+    folded = folded[_lack_a_step(rules, premise_numbers, folded, count)]
     folded = folded[tester.may_pass_with_less(rules.take(folded), with_parents=True)]
 
     parts, owners = _generators_within(rules.take(folded), count)
     sources = folded[owners]
     same_rows = count(algebra.union(rules.premises.take(sources), parts))
-    numbers = pd.Index(_number_unlisted(rules, sources, parts))
+    numbers = pd.Index(_number_unlisted(rules, premise_numbers, sources, parts))
     keep = (same_rows == rules.counts[sources]) & (numbers >= 0) & ~numbers.duplicated()
     parts, sources = parts.select(keep), sources[keep]
     shorter = rules.take(sources)._replace(conclusions=parts, conclusion_counts=count(parts))
     return shorter, sources
 
 
-def _number_unlisted(rules: Rules, sources: Ints, conclusions: Sets) -> Ints:
+def _number_unlisted(rules: Rules, premise_numbers: Ints, sources: Ints, conclusions: Sets) -> Ints:
     """Number the rules from the premise at each source to the conclusion beside it.
 
-    Equal ones get one number, which is negative if they are among `rules`.
+    Equal ones get one number, which is negative if they are among `rules`. The premises of those
+    have been given their `premise_numbers` by `set_keys.number`.
     """
     if len(sources) == 0:
         return sources
-    left = set_keys.number(rules.premises)
+    left = np.concatenate([premise_numbers, premise_numbers[sources]])
     right = set_keys.number(Sets.concat([rules.conclusions, conclusions]))
-    numbers = set_keys.refine(np.concatenate([left, left[sources]]), right)
+    numbers = set_keys.refine(left, right)
     return numbers[rules.n :] - numbers[: rules.n].max() - 1
 
 
-def _lack_a_step(rules: Rules, rows: Ints, count: Counter) -> Flags:
+def _lack_a_step(rules: Rules, premise_numbers: Ints, rows: Ints, count: Counter) -> Flags:
     """Tell which of the rules at `rows` stand for one a step shorter that the frame lacks.
 
     A shorter rule that the frame has is unfolded in its own right. So a frame of all rules needs
     no more than this test.
     """
     shorter, owners, _ = steps_down(rules.conclusions.take(rows))
-    absent = _number_unlisted(rules, rows[owners], shorter) >= 0
+    absent = _number_unlisted(rules, premise_numbers, rows[owners], shorter) >= 0
     shorter, owners = shorter.select(absent), owners[absent]
     sources = rows[owners]
     same = count(algebra.union(rules.premises.take(sources), shorter)) == rules.counts[sources]
