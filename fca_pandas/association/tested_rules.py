@@ -255,25 +255,25 @@ def _unfold(rules: Rules, tester: Tester) -> tuple[Rules, Ints]:
     parts, owners = _generators_within(rules.take(folded), count)
     sources = folded[owners]
     same_rows = count(algebra.union(rules.premises.take(sources), parts))
-    numbers = pd.Index(_number_unlisted(rules, premise_numbers, sources, parts))
-    keep = (same_rows == rules.counts[sources]) & (numbers >= 0) & ~numbers.duplicated()
+    keep = same_rows == rules.counts[sources]
+    if parts.n:
+        listed, keys = _keys(rules, premise_numbers, sources, parts)
+        keep &= ~keys.isin(listed) & ~keys.duplicated()
     parts, sources = parts.select(keep), sources[keep]
     shorter = rules.take(sources)._replace(conclusions=parts, conclusion_counts=count(parts))
     return shorter, sources
 
 
-def _number_unlisted(rules: Rules, premise_numbers: Ints, sources: Ints, conclusions: Sets) -> Ints:
-    """Number the rules from the premise at each source to the conclusion beside it.
+def _keys(
+    rules: Rules, premise_numbers: Ints, sources: Ints, conclusions: Sets
+) -> tuple[Ints, pd.Index]:
+    """Return a key for each of `rules`, and for each source's premise with another conclusion.
 
-    Equal ones get one number, which is negative if they are among `rules`. The premises of those
-    have been given their `premise_numbers` by `set_keys.number`.
+    Equal rules have equal keys. `premise_numbers` is `set_keys.number` of the premises.
     """
-    if len(sources) == 0:
-        return sources
-    left = np.concatenate([premise_numbers, premise_numbers[sources]])
     right = set_keys.number(Sets.concat([rules.conclusions, conclusions]))
-    numbers = set_keys.refine(left, right)
-    return numbers[rules.n :] - numbers[: rules.n].max() - 1
+    keys = np.concatenate([premise_numbers, premise_numbers[sources]]) * len(right) + right
+    return keys[: rules.n], pd.Index(keys[rules.n :])
 
 
 def _lack_a_step(rules: Rules, premise_numbers: Ints, rows: Ints, count: Counter) -> Flags:
@@ -283,7 +283,8 @@ def _lack_a_step(rules: Rules, premise_numbers: Ints, rows: Ints, count: Counter
     no more than this test.
     """
     shorter, owners, _ = steps_down(rules.conclusions.take(rows))
-    absent = _number_unlisted(rules, premise_numbers, rows[owners], shorter) >= 0
+    listed, keys = _keys(rules, premise_numbers, rows[owners], shorter)
+    absent = ~keys.isin(listed)
     shorter, owners = shorter.select(absent), owners[absent]
     sources = rows[owners]
     same = count(algebra.union(rules.premises.take(sources), shorter)) == rules.counts[sources]
