@@ -35,24 +35,11 @@ from fca_pandas.context.context import Context
 from fca_pandas.context.convert import is_partitioned
 from fca_pandas.frames.measures import FORMULAS, formula_named
 from fca_pandas.frames.schema import refuse_dependencies
-from fca_pandas.implications import advice, simplification
+from fca_pandas.implications import advice, rule_set, simplification
 from fca_pandas.implications.advice import Evidence, Target
 from fca_pandas.implications.basis import to_basis
 from fca_pandas.implications.closure import as_known, close_cases, close_known_labels, entails
-from fca_pandas.implications.rule_set import (
-    OneRule,
-    RuleSet,
-    RulesLike,
-    as_rules,
-    check_comparable,
-    check_spelling,
-    filter_rules,
-    is_one_rule,
-    lasting_measures,
-    read_case,
-    read_cases,
-    read_labels,
-)
+from fca_pandas.implications.rule_set import OneRule, RuleSet, RulesLike, read_case, read_labels
 from fca_pandas.implications.simplification import Rewrite, Schedule
 from fca_pandas.io import arules
 from fca_pandas.io.files import File
@@ -149,7 +136,7 @@ class RuleAccessor(ResultAccessor):
         rules, attributes = RuleSet.exact(self._data), as_pandas(attributes)
         if (closed := close_known_labels(rules, attributes)) is not None:
             return closed
-        given = read_cases(attributes, rules.dtype)
+        given = rule_set.read_cases(attributes, rules.dtype)
         closures = close_cases(rules, given.sets)
         return given.answer(closures, _labelled_like(attributes, closures.dtype.universe))
 
@@ -231,13 +218,13 @@ class RuleAccessor(ResultAccessor):
         """
         rules = as_pandas(rules)
         own = RuleSet.exact(self._data)
-        single = conclusion is not None or is_one_rule(rules)
+        single = conclusion is not None or rule_set.is_one_rule(rules)
         if conclusion is not None:
             cells = [read_case(side, own.dtype).sets for side in (rules, conclusion)]
             rules = pd.DataFrame({"premise": cells[0], "conclusion": cells[1]})
-        rules = as_rules(rules, lambda: own.dtype)
+        rules = rule_set.as_rules(rules, lambda: own.dtype)
         others = RuleSet.read(rules)
-        check_comparable(self._data, rules)
+        rule_set.check_comparable(self._data, rules)
         if own.dtype.closed:
             others.recode(own.dtype, round_up=True)  # refuses labels that the table lacks
         follows = entails(own, others)
@@ -267,9 +254,9 @@ class RuleAccessor(ResultAccessor):
         (True, False)
         """
         own = RuleSet.exact(self._data)
-        rules = as_rules(rules, lambda: own.dtype)
+        rules = rule_set.as_rules(rules, lambda: own.dtype)
         others = RuleSet.exact(rules)
-        check_comparable(self._data, rules)
+        rule_set.check_comparable(self._data, rules)
         return bool(entails(own, others).all() and entails(others, own).all())
 
     def recommend(
@@ -319,7 +306,7 @@ class RuleAccessor(ResultAccessor):
         """
         evidence, attributes = Evidence(self._data, unsupported), as_pandas(attributes)
         dtype = evidence.rules.dtype
-        given = read_cases(attributes, dtype)
+        given = rule_set.read_cases(attributes, dtype)
         asked = None if among is None else read_labels(among, dtype)
         table = _read_context(context, given.sets, self._data)
         found = advice.recommend(evidence, given.sets, asked, table, unsupported)
@@ -542,7 +529,7 @@ class RuleAccessor(ResultAccessor):
         1     {b}        {c}
         """
         frame = self._data
-        return to_basis(RuleSet.exact(frame)).to_frame(frame, lasting_measures(frame))
+        return to_basis(RuleSet.exact(frame)).to_frame(frame, rule_set.lasting_measures(frame))
 
     def filter(
         self,
@@ -591,7 +578,8 @@ class RuleAccessor(ResultAccessor):
                     "drop=True needs conclusion=, the attributes to cut conclusions to."
                 )
             drop = conclusion if drop else None
-        return filter_rules(self._data, (premise, conclusion), (not_premise, not_conclusion), drop)
+        required, forbidden = (premise, conclusion), (not_premise, not_conclusion)
+        return rule_set.filter_rules(self._data, required, forbidden, drop)
 
     def expand(self, *, max_len: int | None = None) -> pd.DataFrame:
         """Add all rules that follow from one of these with the same support and confidence.
@@ -1072,7 +1060,7 @@ def _read_context(table: TableLike | None, cases: SetArray, rules: pd.DataFrame)
     if isinstance(table, pd.DataFrame):
         cases.recode(context.intent_dtype, round_up=True, noun="column of context named")
     else:
-        check_spelling(cases.dtype.universe, context.intent_dtype.universe)
+        rule_set.check_spelling(cases.dtype.universe, context.intent_dtype.universe)
     return context
 
 
