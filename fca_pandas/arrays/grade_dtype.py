@@ -18,7 +18,7 @@ from pandas.api.types import is_integer, is_list_like
 
 from fca_pandas.arrays import compat
 from fca_pandas.arrays.chain import MAX_STEPS, Chain
-from fca_pandas.arrays.degree_text import Level, disagree, includes, levels_by_number
+from fca_pandas.arrays.degree_text import Level, includes, levels_by_number, share_a_name
 from fca_pandas.arrays.labels import mention
 from fca_pandas.core._jit import Ints
 
@@ -134,7 +134,8 @@ class GradeDtype(ExtensionDtype):
         if common is None or isinstance(common, JointDtype):
             raise ValueError(
                 f"The keys {dtypes[0]} and {dtypes[1]} could be matched by name or by degree. To "
-                "merge by name, convert one column to the dtype of the other."
+                "merge by name, convert one column to the dtype of the other, or both to a dtype "
+                "that has all the levels."
             )
         return np.dtype(np.float64)
 
@@ -157,7 +158,7 @@ class GradeDtype(ExtensionDtype):
         longest = max(named, key=len, default=())
         if len(named) == len(grades) and all(includes(longest, names) for names in named):
             return JointDtype(longest)
-        if any(itertools.starmap(disagree, itertools.combinations(named, 2))):
+        if any(itertools.starmap(share_a_name, itertools.combinations(named, 2))):
             return None
         if (steps := math.lcm(*(dtype.steps for dtype in grades))) > MAX_STEPS:
             return None if numbered else np.dtype(np.float64)
@@ -222,13 +223,15 @@ class GradeIndex(pd.Index):
     def _find_common_type_compat(self, target: Any) -> Any:
         """Return the dtype in which pandas pairs these labels with others, to join or align.
 
-        For lists of levels that contradict each other it would take `object`, and so pair by
-        degree: "mild" with "severe". `merge` comes here too if its keys are sorted.
+        For overlapping lists of levels of which neither includes the other, it would take `object`,
+        and so pair by degree: "mild" with "severe". `merge` comes here too if its keys are sorted.
         """
-        if not (
-            isinstance(target, GradeIndex) and disagree(self.dtype.levels, target.dtype.levels)
-        ):
-            return super()._find_common_type_compat(target)
+        common = super()._find_common_type_compat(target)
+        overlap = isinstance(target, GradeIndex) and share_a_name(
+            self.dtype.levels, target.dtype.levels
+        )
+        if not overlap or isinstance(common, GradeDtype):
+            return common
         names = {*self.dtype.levels, *target.dtype.levels}
         for dtype in (self.dtype, target.dtype):
             if len(dtype.levels) == len(names):  # it has the names of both

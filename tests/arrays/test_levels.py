@@ -209,6 +209,16 @@ def test_merging_unlike_levels_is_refused_with_advice_that_works(levels):
     assert merged["a"].tolist() == merged["b"].tolist()
 
 
+def test_two_names_for_one_degree_are_not_merged():
+    left, right = (
+        pd.DataFrame({"key": pd.array([middle, "no"] * 2, fca.GradeDtype(["no", middle, "yes"]))})
+        for middle in ("maybe", "seldom")
+    )
+    with pytest.raises(ValueError, match="by name or by degree"):
+        left.merge(right)
+    assert list(map(str, pd.concat([left[:1], right[:1]])["key"])) == ["maybe", "seldom"]
+
+
 def by_level(levels):
     """Return each name under its own level, sorted and distinct as `groupby` leaves them."""
     return pd.Series(levels, pd.Index(pd.array(levels, fca.GradeDtype(levels)), name="key"))
@@ -224,7 +234,8 @@ PAIRINGS = {
 
 @pytest.mark.parametrize("pair", PAIRINGS.values(), ids=PAIRINGS)
 @pytest.mark.parametrize(
-    "levels", [["high", "mid", "low"], ["high", "low"], ["mid", "high", "top"]]
+    "levels",
+    [["high", "mid", "low"], ["high", "low"], ["mid", "high", "top"], ["low", "mid", "top"]],
 )
 def test_sorted_labels_of_contradicting_levels_are_paired_by_name_or_refused(pair, levels):
     left, right = by_level(["low", "mid", "high"]), by_level(levels)
