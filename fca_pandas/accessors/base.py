@@ -29,7 +29,7 @@ from fca_pandas.frames.schema import MEASURES, has_sets, holds_numbers
 from fca_pandas.io.files import File
 from fca_pandas.io.parquet import is_sparse_context, one_column, write_parquet
 from fca_pandas.plotting import latex
-from fca_pandas.runtime.checks import check_choice
+from fca_pandas.runtime.checks import check_choice, check_count
 
 OtherSets: TypeAlias = ArrowData | ExtensionArray
 """Sets in a form whose type does not tell that of the answer."""
@@ -243,6 +243,8 @@ class ResultAccessor(TableAccessor[pd.DataFrame]):
         \bottomrule
         \end{tabular}
         """
+        precision = check_count("precision", precision)
+        max_members = None if max_members is None else check_count("max_members", max_members)
         columns = latex.result_columns(self._data, index, precision, max_members)
         return latex.table(columns, path, caption, label, longtable, standalone)
 

@@ -2372,8 +2372,8 @@ class ContextAccessor(TableAccessor[OwnTable]):
         from fca_pandas.plotting.widgets import Browser
 
         context = context_of(self, "at_least")
-        if not 0 < min_confidence <= 1:
-            raise ValueError(f"min_confidence must be in (0, 1], not {min_confidence}.")
+        if not check_share("min_confidence", min_confidence):
+            raise ValueError("min_confidence must be above 0.")
         shown = None if data is None else pd.DataFrame(as_pandas(data))
         return Browser(self._data, Walk(context, shown, min_confidence), attributes)
 

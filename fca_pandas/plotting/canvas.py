@@ -1,6 +1,7 @@
 """Drawing a scene on matplotlib axes. Importing this module imports matplotlib."""
 
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,8 @@ _MAX_INCHES = 40
 
 def draw(scene: Scene, ax: Axes | None, fontsize: float) -> Axes:
     """Draw on `ax`, or on a new figure of the size at which the text has `fontsize`."""
+    if not (isinstance(fontsize, Real) and fontsize > 0):
+        raise ValueError(f"fontsize must be a number of points above 0, not {fontsize!r}.")
     left, bottom, right, top = scene.bounds()
     if ax is None:
         inches = np.array([right - left, top - bottom]) / 72 * fontsize / FONT_SIZE

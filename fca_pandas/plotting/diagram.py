@@ -35,7 +35,7 @@ from fca_pandas.plotting.scene import (
     text_size,
     wrap,
 )
-from fca_pandas.runtime.checks import check_choice
+from fca_pandas.runtime.checks import check_choice, check_optional_size
 from fca_pandas.runtime.limits import ResultTooLargeError
 
 if TYPE_CHECKING:
@@ -66,8 +66,7 @@ class Style:
 
     def __post_init__(self) -> None:
         check_choice("labels", self.labels, ("reduced", "full", None))
-        if self.max_lines is not None and self.max_lines < 1:
-            raise ValueError(f"max_lines must be at least 1, or None, not {self.max_lines}.")
+        check_optional_size("max_lines", self.max_lines)
 
     @property
     def halved(self) -> bool:

@@ -295,7 +295,9 @@ def test_the_same_frame_gives_the_same_picture(planets):
         ({"color": pd.Series([1])}, ValueError, "has no row 1, 2"),
         ({"highlight": "far"}, KeyError, "contains"),
         ({"labels": "all"}, ValueError, "'reduced', 'full' or None"),
-        ({"max_lines": 0}, ValueError, "at least 1"),
+        ({"max_lines": 0}, ValueError, "max_lines must be a whole number above 0"),
+        ({"max_lines": 1.5}, ValueError, "max_lines must be a whole number"),
+        ({"fontsize": 0}, ValueError, "fontsize must be a number of points above 0"),
         ({"max_concepts": 11}, fca.ResultTooLargeError, "12 concepts are too many.*min_support"),
     ],
 )

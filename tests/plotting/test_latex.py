@@ -112,6 +112,12 @@ def test_writing_a_file(tmp_path):
     assert (tmp_path / "concepts.tex").read_text("utf-8") == concepts.fca.to_latex()
 
 
+@pytest.mark.parametrize("name", ["precision", "max_members"])
+def test_a_negative_number_is_refused_by_its_name(name):
+    with pytest.raises(ValueError, match=f"{name} must be a whole number"):
+        fca.load_dataset("planets").fca.concepts().fca.to_latex(**{name: -1})
+
+
 def test_a_huge_table_is_refused():
     with pytest.raises(fca.ResultTooLargeError, match="head"):
         random_table(30_000, 10, 0.1).fca.to_latex()
