@@ -847,8 +847,9 @@ class RuleAccessor(ResultAccessor):
             `support`, `confidence`, `lift`, `representativity`, `leverage`, `conviction`,
             `zhangs_metric`, `jaccard`, `certainty`, `kulczynski`); arules' `added_value`, `cosine`,
             `imbalance`, `phi`, `odds_ratio`, `relative_risk`, `yule_q`, `yule_y`, `gini` and
-            `j_measure`; and if the number of rows is known, `laplace`, `chi_squared` and
-            `fishers_exact_test`, the one-sided p-value. The spellings of both tools work too.
+            `j_measure`; `information`, the mutual information of the two sides; and if the number
+            of rows is known, `laplace`, `chi_squared` and `fishers_exact_test`, the one-sided
+            p-value. The spellings of both tools work too.
         n : int, optional
             The number of rows that were mined, if the rules have no `count` that tells it.
 

@@ -34,16 +34,13 @@ from fca_pandas.association.tested_rules import Grounds, TestedRules
 from fca_pandas.context.context import Context, least_count
 from fca_pandas.core._jit import Flags, Floats, Ints
 from fca_pandas.core._sets import Sets
-from fca_pandas.frames.measures import FORMULAS, as_merits, formula_named
+from fca_pandas.frames.measures import BOUNDED, FORMULAS, as_merits, formula_named
 from fca_pandas.frames.schema import Counts, basic_measures, rule_frame, with_measures
 from fca_pandas.implications.rule_set import mentions
 from fca_pandas.runtime.checks import check_optional_size, check_size
 from fca_pandas.runtime.limits import ResultTooLargeError
 from fca_pandas.runtime.parallel import in_batches
 from fca_pandas.runtime.progress import Progress
-
-# The measures that no rule of a given count has higher than one whose sides are in the same rows.
-BOUNDED = ("information", "leverage", "support", "gini", "j_measure")
 
 _FIRST_BLOCK, _LAST_BLOCK = 1 << 9, 1 << 16  # how many rules of the ranking are looked at together
 _FIRST_SUPPORT = 1 / 2500  # on a supermarket's orders, low enough to prove twenty rules at once

@@ -1,13 +1,9 @@
-"""The formulas of all interest measures. Where a divisor is 0, the values are those of mlxtend.
-
-To add a measure, give it an entry in `_OTHERS`. List it in `NEED_ROWS` too if it reads `Shares.n`,
-and in `_LESS_IS_BETTER` if a lower value marks the better rule. Users find the names in the
-docstring of `RuleAccessor.measures` and in docs/rules.md.
-"""
+"""The formulas of all interest measures. Where a divisor is 0, the values are those of mlxtend."""
 
 import dataclasses
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -63,10 +59,21 @@ class Shares:
         return _zero_if_noise(self.no_premise - self.only_conclusion)
 
 
+class Measure(NamedTuple):
+    """A measure of rules, with all that other modules need to know about it."""
+
+    formula: Callable[[Shares], Floats]
+    needs_rows: bool = False  # whether the formula reads `Shares.n`
+    less_is_better: bool = False
+    # Whether, among the rules of one count, it is highest where both sides are in the same rows.
+    # That bounds what rarer rules can reach, so `top_rules` can rank by it without a threshold.
+    bounded: bool = False
+
+
 def compute(shares: Shares, names: Iterable[str]) -> dict[str, Floats]:
     """Compute the named measures, which are keys of `FORMULAS`."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return {name: FORMULAS[name](shares) for name in names}
+        return {name: FORMULAS[name].formula(shares) for name in names}
 
 
 def formula_named(name: object) -> str | None:
@@ -148,42 +155,46 @@ def fisher_tails(tables: Floats) -> Floats:
 
 
 # mlxtend's twelve, in its order. It calls the first two "antecedent support", "consequent support".
-_MLXTEND: dict[str, Callable[[Shares], Floats]] = {
-    "premise_support": lambda x: x.premise,
-    "conclusion_support": lambda x: x.conclusion,
-    "support": lambda x: x.both,
-    "confidence": lambda x: x.confidence,
-    "lift": lambda x: np.where(x.conclusion == 0, np.nan, x.confidence / x.conclusion),
-    "representativity": lambda x: np.ones(len(x.both)),  # a context has no missing cells
-    "leverage": lambda x: x.leverage,
-    "conviction": _conviction,
-    "zhangs_metric": _zhangs_metric,
-    "jaccard": lambda x: x.both / (x.premise + x.conclusion - x.both),
-    "certainty": lambda x: _or_zero(x.confidence - x.conclusion, x.no_conclusion),
-    "kulczynski": lambda x: (x.confidence + x.both / x.conclusion) / 2,
+_MLXTEND: dict[str, Measure] = {
+    "premise_support": Measure(lambda x: x.premise),
+    "conclusion_support": Measure(lambda x: x.conclusion),
+    "support": Measure(lambda x: x.both, bounded=True),
+    "confidence": Measure(lambda x: x.confidence),
+    "lift": Measure(lambda x: np.where(x.conclusion == 0, np.nan, x.confidence / x.conclusion)),
+    "representativity": Measure(lambda x: np.ones(len(x.both))),  # no cell is missing
+    "leverage": Measure(lambda x: x.leverage, bounded=True),
+    "conviction": Measure(_conviction),
+    "zhangs_metric": Measure(_zhangs_metric),
+    "jaccard": Measure(lambda x: x.both / (x.premise + x.conclusion - x.both)),
+    "certainty": Measure(lambda x: _or_zero(x.confidence - x.conclusion, x.no_conclusion)),
+    "kulczynski": Measure(lambda x: (x.confidence + x.both / x.conclusion) / 2),
 }
 
-# Where arules has a measure, it has arules' name here, in snake case.
-_OTHERS: dict[str, Callable[[Shares], Floats]] = {
-    "added_value": lambda x: x.confidence - x.conclusion,
-    "cosine": lambda x: x.both / np.sqrt(x.premise * x.conclusion),
-    "imbalance": lambda x: abs(x.premise - x.conclusion) / (x.premise + x.conclusion - x.both),
-    "phi": _phi,
-    "odds_ratio": lambda x: x.both * x.neither / (x.only_premise * x.only_conclusion),
-    "relative_risk": lambda x: x.confidence / (x.only_conclusion / x.no_premise),
-    "yule_q": lambda x: _yule(x, 1),
-    "yule_y": lambda x: _yule(x, 0.5),
-    "gini": _gini,
-    "j_measure": _j_measure,
-    "laplace": lambda x: (x.n * x.both + 1) / (x.n * x.premise + 2),
-    "chi_squared": lambda x: x.n * _phi(x) ** 2,
-    "fishers_exact_test": _fishers_exact_test,
-    "information": _information,
+# A new measure goes here. Where arules has it, it has arules' name, in snake case.
+_OTHERS: dict[str, Measure] = {
+    "added_value": Measure(lambda x: x.confidence - x.conclusion),
+    "cosine": Measure(lambda x: x.both / np.sqrt(x.premise * x.conclusion)),
+    "imbalance": Measure(
+        lambda x: abs(x.premise - x.conclusion) / (x.premise + x.conclusion - x.both),
+        less_is_better=True,
+    ),
+    "phi": Measure(_phi),
+    "odds_ratio": Measure(lambda x: x.both * x.neither / (x.only_premise * x.only_conclusion)),
+    "relative_risk": Measure(lambda x: x.confidence / (x.only_conclusion / x.no_premise)),
+    "yule_q": Measure(lambda x: _yule(x, 1)),
+    "yule_y": Measure(lambda x: _yule(x, 0.5)),
+    "gini": Measure(_gini, bounded=True),
+    "j_measure": Measure(_j_measure, bounded=True),
+    "laplace": Measure(lambda x: (x.n * x.both + 1) / (x.n * x.premise + 2), needs_rows=True),
+    "chi_squared": Measure(lambda x: x.n * _phi(x) ** 2, needs_rows=True),
+    "fishers_exact_test": Measure(_fishers_exact_test, needs_rows=True, less_is_better=True),
+    "information": Measure(_information, bounded=True),
 }
 
 FORMULAS = _MLXTEND | _OTHERS
 MLXTEND = tuple(_MLXTEND)
-NEED_ROWS = ("laplace", "chi_squared", "fishers_exact_test")
+NEED_ROWS = tuple(name for name, measure in FORMULAS.items() if measure.needs_rows)
+BOUNDED = tuple(name for name, measure in FORMULAS.items() if measure.bounded)
 
 _SPELLINGS = {_letters(name): name for name in FORMULAS} | {
     "coverage": "premise_support",
@@ -192,16 +203,8 @@ _SPELLINGS = {_letters(name): name for name in FORMULAS} | {
     "consequentsupport": "conclusion_support",
 }
 
-# The last four are arules' measures of how much speaks against a rule.
+# Besides our own, these are `p_value` and arules' measures of how much speaks against a rule.
 _LESS_IS_BETTER = {
-    _letters(name)
-    for name in (
-        "fishers_exact_test",
-        "p_value",
-        "imbalance",
-        "implicationIndex",
-        "ralambondrainy",
-        "table.n10",
-        "n10",
-    )
+    *(_letters(name) for name, measure in FORMULAS.items() if measure.less_is_better),
+    *map(_letters, ["p_value", "implicationIndex", "ralambondrainy", "table.n10", "n10"]),
 }

@@ -1,14 +1,17 @@
 """Which scale each column of a table gets. The scales are fitted once, and applied to any rows.
 
 A *request* is what a user asks for a column: the name of a scale, a tuple of a name and arguments,
-or a scale table. `Scaling` finds the request of each column, and fits it by the functions in the
-tables at the end of this file.
+or a scale table. `Scaling` finds the request of each column, and fits it as `_KINDS`, at the end of
+this file, says.
 """
+
+from __future__ import annotations
 
 import functools
 import inspect
 import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -185,19 +188,20 @@ def _suits(column: pd.Series, request: ScaleLike) -> bool:
     dichotomic scale goes to flags and to columns of two values.
     """
     name, *arguments = _parts(request)
-    if not isinstance(name, str):
+    if not isinstance(name, str) or name not in _KINDS:  # a scale table, or a name to be refused
         return True
-    if name in ("contranominal", "dichotomic") and has_a_set(column):
+    kind = _KINDS[name]
+    if not kind.takes_sets and has_a_set(column):
         return False
     if name == "dichotomic":
         return unordered.is_flag(column) or len(distinct_values(column)) == 2
-    if name not in (*_ORDERED, "drop"):
+    if not kind.needs_order and name != "drop":
         return True
     if holds_sets(column) or unordered.is_flag(column):
         return False
     if natural_axis(column) is not None:
         return True
-    return _lists_values(name, arguments) and bool(column.isin(_listed(arguments)).any())
+    return _lists_values(kind, arguments) and bool(column.isin(_listed(arguments)).any())
 
 
 def _as_default(column: pd.Series, request: ScaleLike) -> ScaleLike:
@@ -206,7 +210,7 @@ def _as_default(column: pd.Series, request: ScaleLike) -> ScaleLike:
     if not isinstance(name, str) or name == "drop" or _suits(column, request):
         return request
     # Flags and unordered categories of numbers can take an ordered scale, if it is asked for.
-    can_be_ordered = name in _ORDERED and axis_of(column) is not None
+    can_be_ordered = _KINDS[name].needs_order and axis_of(column) is not None
     return request if can_be_ordered else "auto"
 
 
@@ -215,14 +219,9 @@ def _parts(request: ScaleLike) -> list[Argument]:
     return list(request) if isinstance(request, tuple | list) and request else [request]
 
 
-def _lists_values(name: str, arguments: list[Argument]) -> bool:
+def _lists_values(kind: Kind, arguments: list[Argument]) -> bool:
     """Tell whether the arguments could be the values of a text column, in their order."""
-    most = 2 if name == "biordinal" else 1
-    return (
-        name.endswith("ordinal")
-        and 1 <= len(arguments) <= most
-        and all(map(is_list_like, arguments))
-    )
+    return 1 <= len(arguments) <= kind.value_lists and all(map(is_list_like, arguments))
 
 
 def _listed(arguments: list[Argument]) -> list[Argument]:
@@ -247,15 +246,15 @@ def _fit(column: pd.Series, request: ScaleLike, settings: Settings) -> Scale | N
     if isinstance(request, pd.DataFrame):
         return unordered.Tabulated(column, request)
     name, *arguments = _parts(request)
-    if not isinstance(name, str) or name not in _NAMES:
+    if not isinstance(name, str) or name not in _KINDS:
         raise ValueError(
-            f"{request!r} is not a scale. Give a scale table, or one of {', '.join(_NAMES)}: "
+            f"{request!r} is not a scale. Give a scale table, or one of {', '.join(_KINDS)}: "
             "alone, or with arguments as in ('ordinal', [40, 60])"
         )
-    if name == "drop":
-        return None
-    fit = _ORDERED.get(name) or _UNORDERED[name]
-    given = [column, _axis(column, name, arguments)] if name in _ORDERED else [column]
+    fit, given = _KINDS[name].fit, [column]
+    if _KINDS[name].needs_order:
+        axis, arguments = _axis(column, name, arguments)
+        given.append(axis)
     parameters = inspect.signature(fit).parameters
     keywords = {key: value for key, value in settings._asdict().items() if key in parameters}
     if len(arguments) > (most := len(parameters) - len(given) - len(keywords)):
@@ -263,12 +262,14 @@ def _fit(column: pd.Series, request: ScaleLike, settings: Settings) -> Scale | N
     return fit(*given, *arguments, **keywords)
 
 
-def _axis(column: pd.Series, name: str, arguments: list[Argument]) -> Axis:
-    """Return the column's axis. A single list that gives text its order leaves `arguments`."""
+def _axis(column: pd.Series, name: str, arguments: list[Argument]) -> tuple[Axis, list[Argument]]:
+    """Return the column's axis and the arguments, less a lone list that gave text its order."""
     if (axis := axis_of(column)) is not None:
-        return axis
-    if _lists_values(name, arguments):
-        return Categories(arguments.pop() if len(arguments) == 1 else _listed(arguments))
+        return axis, arguments
+    if _lists_values(_KINDS[name], arguments):
+        if len(arguments) == 1:
+            return Categories(arguments[0]), []
+        return Categories(_listed(arguments)), arguments
     raise TypeError(
         f"its values have no order, which {name!r} needs. Make it an ordered Categorical, or list "
         "all values in order, as in ('ordinal', ['S', 'M', 'L'])"
@@ -317,24 +318,33 @@ def looks_like_id(n_values: int, n_filled: int) -> bool:
     return n_values > _TOO_MANY_VALUES or (n_values > _MANY_VALUES and 2 * n_values > n_filled)
 
 
-# The scales by name. Each function takes the column, then its axis if it needs an order, and then
-# the user's arguments. It also gets those of the `Settings` that it has as keywords.
-_UNORDERED: dict[str, Callable[..., Scale]] = {
-    "auto": _auto,
-    "nominal": unordered.nominal,
-    "contranominal": unordered.Contranominal,
-    "dichotomic": unordered.dichotomic,
-    "keep": unordered.keep,
+class Kind(NamedTuple):
+    """A scale that users ask for by name.
+
+    `fit` takes the column, then its axis if the scale `needs_order`, and then the user's arguments.
+    It also gets those of the `Settings` that it has as keywords.
+    """
+
+    fit: Callable[..., Scale | None]
+    needs_order: bool = False
+    value_lists: int = 0  # how many lists of values, at most, may give a text column its order
+    takes_sets: bool = True  # whether it suits a column of sets, if it needs no order
+
+
+_KINDS = {
+    "auto": Kind(_auto),
+    "nominal": Kind(unordered.nominal),
+    "contranominal": Kind(unordered.Contranominal, takes_sets=False),
+    "dichotomic": Kind(unordered.dichotomic, takes_sets=False),
+    "keep": Kind(unordered.keep),
+    "ordinal": Kind(ordered.ordinal, needs_order=True, value_lists=1),
+    "reverse_ordinal": Kind(ordered.reverse_ordinal, needs_order=True, value_lists=1),
+    "interordinal": Kind(ordered.interordinal, needs_order=True, value_lists=1),
+    "biordinal": Kind(ordered.biordinal, needs_order=True, value_lists=2),
+    "intervals": Kind(ordered.intervals, needs_order=True),
+    "rank": Kind(ordered.rank, needs_order=True),
+    "minmax": Kind(ordered.minmax, needs_order=True),
+    "triangular": Kind(ordered.triangular, needs_order=True),
+    "trapezoidal": Kind(ordered.trapezoidal, needs_order=True),
+    "drop": Kind(lambda column: None),
 }
-_ORDERED: dict[str, Callable[..., Scale]] = {
-    "ordinal": ordered.ordinal,
-    "reverse_ordinal": ordered.reverse_ordinal,
-    "interordinal": ordered.interordinal,
-    "biordinal": ordered.biordinal,
-    "intervals": ordered.intervals,
-    "rank": ordered.rank,
-    "minmax": ordered.minmax,
-    "triangular": ordered.triangular,
-    "trapezoidal": ordered.trapezoidal,
-}
-_NAMES = (*_UNORDERED, *_ORDERED, "drop")

@@ -101,12 +101,14 @@ class IntervalScale(TableScale):
 
 def ordinal(column: pd.Series, axis: Axis, at: Argument = None) -> IntervalScale:
     """Fit attributes of the form `x>=c`."""
-    return _bounds(column, axis, [], _thresholds(column, axis, at)[1])
+    _, lowest = _thresholds(column, axis, at)
+    return _bounds(column, axis, [], lowest)
 
 
 def reverse_ordinal(column: pd.Series, axis: Axis, at: Argument = None) -> IntervalScale:
     """Fit attributes of the form `x<=c`."""
-    return _bounds(column, axis, _thresholds(column, axis, at)[0], [])
+    highest, _ = _thresholds(column, axis, at)
+    return _bounds(column, axis, highest, [])
 
 
 def interordinal(column: pd.Series, axis: Axis, at: Argument = None) -> IntervalScale:

@@ -57,7 +57,7 @@ class BasisSearcher(buffers.Workspace):
     def advance(self) -> Found | None:
         path = self._path
         status = search(self.table, self.projection, self.stack, self._tree, path, buffers.QUOTA)
-        self.steps = int(path.state["intents"][0])
+        self.steps = int(path.state["intents"][0])  # `max_steps` and progress count intents
         if status == STACK_FULL:
             self.make_room(path.state["depth"][0])
         elif status == TREE_FULL:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import fca_pandas as fca
 from fca_pandas.association import shortlist
-from fca_pandas.frames.measures import Shares, compute
+from fca_pandas.frames.measures import BOUNDED, Shares, compute
 from tests.association.significance_definitions import (
     Table,
     attributes,
@@ -75,7 +75,7 @@ def test_constraints(table, name):
     assert oracle.rules_of(top) == expected
 
 
-@pytest.mark.parametrize("by", shortlist.BOUNDED)
+@pytest.mark.parametrize("by", BOUNDED)
 def test_no_positive_rule_beats_the_bound_of_its_count(by):
     n = 40
     s, a, c = np.indices((n // 2 + 1, n, n)).reshape(3, -1)

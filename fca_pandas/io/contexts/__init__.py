@@ -20,32 +20,42 @@ class Format(NamedTuple):
 
     endings: tuple[str, ...]
     read: Callable[[Source], Context]
-    write: Callable[[Context], list[str] | bytes]
-    holds_degrees: bool = False
+    write: Callable[[Context], list[str] | bytes]  # gives the lines of a text, or the bytes
+    start: bytes | None = None  # a pattern for how such a file starts, if that tells it from others
+    holds_degrees: bool = False  # if not, a graded table is refused before `write` is called
 
 
 FORMATS = {
-    "cxt": Format((".cxt",), text_formats.read_cxt, text_formats.write_cxt),
-    "cex": Format((".cex",), xml_formats.read_cex, xml_formats.write_cex),
-    "slf": Format((".slf",), text_formats.read_slf, text_formats.write_slf),
-    "galicia": Format((".xml",), xml_formats.read_galicia, xml_formats.write_galicia),
+    "cxt": Format(
+        (".cxt",), text_formats.read_cxt, text_formats.write_cxt, rb"B\s+(.*\s+)?\d+\s+\d"
+    ),
+    "cex": Format(
+        (".cex",), xml_formats.read_cex, xml_formats.write_cex, rb"<(?s:.*)ConceptualSystem"
+    ),
+    "slf": Format((".slf",), text_formats.read_slf, text_formats.write_slf, rb"\[Lattice\]"),
+    "galicia": Format(
+        (".xml",), xml_formats.read_galicia, xml_formats.write_galicia, rb"<(?s:.*)(Galicia_|OBJS>)"
+    ),
     "colibri": Format((".con", ".bri"), text_formats.read_colibri, text_formats.write_colibri),
     "fimi": Format((".dat", ".fimi"), text_formats.read_fimi, text_formats.write_fimi),
-    "fcar": Format((".json",), json_formats.read, json_formats.write, holds_degrees=True),
-    "csv": Format((".csv", ".txt"), cross_table.read, cross_table.write_csv, True),
-    "tsv": Format((".tsv", ".tab"), cross_table.read, cross_table.write_tsv, True),
-    "excel": Format((".xlsx", ".xlsm"), cross_table.read_excel, cross_table.write_excel, True),
-}
-
-# How a file of a format starts. This counts more than its ending, as ConExp saves under any name.
-_SIGNATURES = {
-    "cxt": rb"B\s+(.*\s+)?\d+\s+\d",
-    "cex": rb"<(?s:.*)ConceptualSystem",
-    "slf": rb"\[Lattice\]",
-    "galicia": rb"<(?s:.*)(Galicia_|OBJS>)",
-    "fcar": rb'{\s*"[\w-]+"\s*:',
-    "csv": cross_table.BINARY_CSV,
-    "excel": rb"PK\x03\x04",
+    "fcar": Format(
+        (".json",), json_formats.read, json_formats.write, rb'{\s*"[\w-]+"\s*:', holds_degrees=True
+    ),
+    "csv": Format(
+        (".csv", ".txt"),
+        cross_table.read,
+        cross_table.write_csv,
+        cross_table.BINARY_CSV,
+        holds_degrees=True,
+    ),
+    "tsv": Format((".tsv", ".tab"), cross_table.read, cross_table.write_tsv, holds_degrees=True),
+    "excel": Format(
+        (".xlsx", ".xlsm"),
+        cross_table.read_excel,
+        cross_table.write_excel,
+        rb"PK\x03\x04",
+        holds_degrees=True,
+    ),
 }
 
 
@@ -117,7 +127,7 @@ def read_context(
     if blank is not None and not 0 <= blank <= 1:
         raise ValueError(f"blank must be a degree in [0, 1], not {blank!r}.")
     with files.reading(path) as data:
-        chosen = _format(path, format or _signed(data) or (None if files.name_of(path) else "csv"))
+        chosen = _format(path, format or _format_by_start(data, path))
         context = chosen.read(
             Source(data, encoding, sheet, sep, row_names, blank, skip, header, counts)
         )
@@ -147,10 +157,17 @@ def write_context(context: Context, path: File, format: str | None, allow_formul
         files.write_lines(path, written)
 
 
-def _signed(data: bytes) -> str | None:
-    """Return the format that the start of the file shows, if it shows one."""
+def _format_by_start(data: bytes, path: File) -> str | None:
+    """Return the format that the start of a file shows, or None if only its ending can tell.
+
+    The start counts for more, as ConExp saves under any name. Where two formats start alike, the
+    ending decides between them.
+    """
     start = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()
-    return next((name for name, sign in _SIGNATURES.items() if re.match(sign, start)), None)
+    names = [name for name, x in FORMATS.items() if x.start and re.match(x.start, start)]
+    if not names:
+        return None if files.name_of(path) else "csv"
+    return max(names, key=lambda name: files.ending(path) in FORMATS[name].endings)
 
 
 def _format(path: File, name: str | None) -> Format:
