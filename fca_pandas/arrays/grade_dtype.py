@@ -18,7 +18,7 @@ from pandas.api.types import is_integer, is_list_like
 
 from fca_pandas.arrays import compat
 from fca_pandas.arrays.chain import MAX_STEPS, Chain
-from fca_pandas.arrays.degree_text import Level, includes, levels_by_number, share_a_name
+from fca_pandas.arrays.degree_text import Level, disagree, includes, levels_by_number, share_a_name
 from fca_pandas.arrays.labels import mention
 from fca_pandas.core._jit import Ints
 
@@ -131,12 +131,9 @@ class GradeDtype(ExtensionDtype):
         if not compat.pandas_is_merging():
             return common
         # `merge` can match unlike keys only as plain numbers, which would lose the names.
-        if common is None or isinstance(common, JointDtype):
-            raise ValueError(
-                f"The keys {dtypes[0]} and {dtypes[1]} could be matched by name or by degree. To "
-                "merge by name, convert one column to the dtype of the other, or both to a dtype "
-                "that has all the levels."
-            )
+        left, right = (getattr(dtype, "levels", None) for dtype in dtypes)
+        if common is None or isinstance(common, JointDtype) or share_a_name(left, right):
+            raise _unlike_keys(*dtypes)
         return np.dtype(np.float64)
 
     def _dtype_for_all(self, dtypes: list[Any]) -> Any:
@@ -158,7 +155,7 @@ class GradeDtype(ExtensionDtype):
         longest = max(named, key=len, default=())
         if len(named) == len(grades) and all(includes(longest, names) for names in named):
             return JointDtype(longest)
-        if any(itertools.starmap(share_a_name, itertools.combinations(named, 2))):
+        if any(itertools.starmap(disagree, itertools.combinations(named, 2))):
             return None
         if (steps := math.lcm(*(dtype.steps for dtype in grades))) > MAX_STEPS:
             return None if numbered else np.dtype(np.float64)
@@ -183,6 +180,13 @@ class JointDtype(GradeDtype):
     to it as to any `GradeDtype`. A row comes as objects and stays so, because an age of 30 beside
     an answer from "1" to "5" is no level.
     """
+
+
+def _unlike_keys(left: object, right: object) -> ValueError:
+    return ValueError(
+        f"The keys {left} and {right} could be matched by name or by degree. To go by name, "
+        "convert one column to the dtype of the other, or both to a dtype that has all the levels."
+    )
 
 
 def _check_levels(levels: Any) -> tuple[str, ...]:
@@ -223,23 +227,14 @@ class GradeIndex(pd.Index):
     def _find_common_type_compat(self, target: Any) -> Any:
         """Return the dtype in which pandas pairs these labels with others, to join or align.
 
-        For overlapping lists of levels of which neither includes the other, it would take `object`,
-        and so pair by degree: "mild" with "severe". `merge` comes here too if its keys are sorted.
+        Where two lists of levels share a name and neither includes the other, pandas would pair by
+        degree: "mild" with "severe". `merge` comes here too if its keys are sorted.
         """
         common = super()._find_common_type_compat(target)
-        overlap = isinstance(target, GradeIndex) and share_a_name(
-            self.dtype.levels, target.dtype.levels
-        )
-        if not overlap or isinstance(common, GradeDtype):
-            return common
-        names = {*self.dtype.levels, *target.dtype.levels}
-        for dtype in (self.dtype, target.dtype):
-            if len(dtype.levels) == len(names):  # it has the names of both
-                return dtype
-        raise ValueError(
-            f"The labels {self.dtype} and {target.dtype} could be matched by name or by degree. To "
-            "go by name, convert both with astype to a dtype that has all the levels."
-        )
+        by_degree = isinstance(target, GradeIndex) and not isinstance(common, JointDtype)
+        if by_degree and share_a_name(self.dtype.levels, target.dtype.levels):
+            raise _unlike_keys(self.dtype, target.dtype)
+        return common
 
     def _degrees_of(self, labels: Any) -> pd.Index:
         """Return the degrees that labels stand for. pandas would match no text with numbers."""

@@ -15,7 +15,7 @@ from fca_pandas.context.context import FLOAT_NOISE, check_min_support, least_cou
 from fca_pandas.core._hash_index import lowered
 from fca_pandas.core._jit import Flags, Floats
 from fca_pandas.frames.consistency import implied_size, misfits, mix_tables
-from fca_pandas.frames.schema import Counts, measure, numbers, set_column
+from fca_pandas.frames.schema import Counts, measure, numbers, rows_or_blanks, set_column
 from fca_pandas.search._close_by_one import CLOSED
 from fca_pandas.search.buffers import Found
 
@@ -129,13 +129,8 @@ class ItemsetTable:
 
         What a user has noted of a set, such as its length or price, need not hold of its subsets.
         """
-        own = own.take(first_appearances(self._rows)).reset_index(drop=True)
-        rows = self.family.find(family.sets)
-        if (rows < 0).any():  # blanks would turn NumPy's integers into floats, and flags to objects
-            for i, dtype in enumerate(own.dtypes):
-                if isinstance(dtype, np.dtype) and dtype.kind in "biu":
-                    own.isetitem(i, pd.array(own.iloc[:, i].to_numpy()))
-        return own.reindex(rows).reset_index(drop=True)
+        distinct = own.take(first_appearances(self._rows))
+        return rows_or_blanks(distinct, self.family.find(family.sets))
 
     @property
     def _longest(self) -> int:

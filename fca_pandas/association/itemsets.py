@@ -234,9 +234,8 @@ def itemsets(context: Context, min_count: int, kind: ItemsetKind, max_len: int |
         return generators_among(context, search(context, min_count, FREE, max_len))
     keep = None if max_len is None else lambda sets, _: sets.lengths <= max_len
     if kind == "closed":
-        return gather(context, plan_itemsets(context, min_count, CLOSED, max_len), keep).up_to(
-            max_len
-        )
+        planned = plan_itemsets(context, min_count, CLOSED, max_len)
+        return gather(context, planned, keep).up_to(max_len)
     planned = plan_itemsets(context, min_count, MAXIMAL, max_len)
     if planned.query.kind == MAXIMAL:
         return gather(context, planned, keep)

@@ -232,7 +232,7 @@ def _concluding(
         found = Rules(*sides, joint[rows], premises.counts, conclusion_counts[same])
         keep = constraints.admit_sides(found, source.n) & constraints.admit_itemsets(found.itemsets)
         parts.append(found.take(np.flatnonzero(keep)))
-        budget.add(parts[-1].n, len(parts[-1].premises.codes))
+        budget.add(parts[-1].n, len(parts[-1].premises.codes) + len(parts[-1].conclusions.codes))
     found = Rules.concat(parts)
     return found.take(np.argsort(-found.counts, kind="stable"))
 

@@ -172,14 +172,26 @@ def derived_columns(rules: pd.DataFrame) -> list[Hashable]:
 def explanation_columns(rules: pd.DataFrame) -> list[Hashable]:
     """Return the columns that `prune(explain=True)` has added, if it has."""
     names: list[Hashable] = [name for name in EXPLANATIONS if name in rules.columns]
-    explained = len(names) > 1 and "redundant" in names and rules["redundant"].dtype == bool
-    return names if explained else []
+    has_verdict = "redundant" in names and pd.api.types.is_bool_dtype(rules["redundant"].dtype)
+    # Users have columns of these names too, so ours are known by the evidence beside them.
+    has_evidence = "explained_by" in names or holds_numbers(rules, "p_value")
+    return names if has_evidence and (has_verdict or "reason" in names) else []
 
 
 def without_explanations(rules: pd.DataFrame) -> pd.DataFrame:
     """Return the rules without those columns, which new measures or tests may make untrue."""
     names = explanation_columns(rules)
     return rules.drop(columns=names) if names else rules
+
+
+def rows_or_blanks(own: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+    """Return these rows of a user's own columns, numbered anew, with blanks where a row is -1."""
+    own = own.reset_index(drop=True)
+    if (rows < 0).any():  # blanks would turn NumPy's integers into floats, and flags into objects
+        for i, dtype in enumerate(own.dtypes):
+            if isinstance(dtype, np.dtype) and dtype.kind in "biu":
+                own.isetitem(i, pd.array(own.iloc[:, i].to_numpy()))
+    return own.reindex(rows).reset_index(drop=True)
 
 
 def with_measures(rules: pd.DataFrame, measures: Mapping[str, Counts]) -> pd.DataFrame:

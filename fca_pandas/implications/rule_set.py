@@ -229,9 +229,8 @@ def _cut_conclusions(frame: pd.DataFrame, rules: RuleSet, attributes: Flags) -> 
     """Return the rules with only these attributes in their conclusions, and what measures last."""
     cut = rules.replace(conclusions=rules.conclusions.where(attributes[rules.conclusions.codes]))
     cut = cut.informative()
-    if schema.are_approximate(
-        frame
-    ):  # one with an error has a single conclusion, which stays or goes
+    # A dependency with an error has a single conclusion, which stays or goes.
+    if schema.are_approximate(frame):
         return cut.to_frame(frame)
     exactness_is_known = "confidence" in frame.columns or not schema.has_measures(frame)
     if exactness_is_known and not StatedMeasures(frame).are_inexact()[cut.rows].any():

@@ -8,11 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.extensions import take
 from pandas.api.types import is_bool, is_bool_dtype, is_list_like
 
 from fca_pandas.arrays import set_keys
-from fca_pandas.arrays.compat import arrays_of, frame_of
 from fca_pandas.arrays.degree_text import merge_levels
 from fca_pandas.arrays.inputs import ConceptLike, SetsLike, Table, as_pandas
 from fca_pandas.arrays.labels import as_universe, extend, mention, positions
@@ -25,7 +23,7 @@ from fca_pandas.core._hash_index import HashIndex
 from fca_pandas.core._jit import Ints
 from fca_pandas.core._sets import Sets
 from fca_pandas.frames.consistency import misfits
-from fca_pandas.frames.schema import holds_numbers, measure, set_column
+from fca_pandas.frames.schema import has_sets, holds_numbers, measure, rows_or_blanks, set_column
 from fca_pandas.lattice._incremental import MAX_ROWS, Counted, replace_subsets
 from fca_pandas.runtime.limits import check_memory
 from fca_pandas.search.buffers import Found, joined
@@ -239,19 +237,15 @@ def _stack(old: Context, added: Context, objects: pd.Index) -> Context:
 def with_own_columns(updated: pd.DataFrame, concepts: pd.DataFrame) -> pd.DataFrame:
     """Give the updated concepts the user's own columns, from the old rows with the same intents.
 
-    They are missing for a new concept. Our measures are left out, since new rows make them stale.
+    They are missing for a new concept. Our measures and labels, which are stale, are left out.
     """
     stale = [name for name in _MEASURES if holds_numbers(concepts, name)]
+    stale += [name for name in ("objects", "attributes") if has_sets(concepts, name)]
     own = concepts.loc[:, ~concepts.columns.isin([*_MINED, *stale])]
     if own.columns.empty:
         return updated
     rows = _find_intents(concepts, set_column(updated, "intent"))
-    columns = []
-    for array in arrays_of(own):
-        if isinstance(array, np.ndarray) and array.dtype.kind in "biu" and (rows < 0).any():
-            array = pd.array(array)  # NaN would turn integers into floats, and round large ones
-        columns.append(take(array, rows, allow_fill=True))
-    return pd.concat([updated, frame_of(columns, updated.index, own.columns)], axis=1)
+    return pd.concat([updated, rows_or_blanks(own, rows)], axis=1)
 
 
 def add_objects(concepts: pd.DataFrame, old: Context, new: Context, min_count: int) -> pd.DataFrame:

@@ -216,7 +216,8 @@ def test_two_names_for_one_degree_are_not_merged():
     )
     with pytest.raises(ValueError, match="by name or by degree"):
         left.merge(right)
-    assert list(map(str, pd.concat([left[:1], right[:1]])["key"])) == ["maybe", "seldom"]
+    survey = pd.DataFrame({"a": left["key"], "b": right["key"]})
+    assert survey.mean(axis=1).nlargest(1).tolist() == [0.5]
 
 
 def by_level(levels):
@@ -237,13 +238,12 @@ PAIRINGS = {
     "levels",
     [["high", "mid", "low"], ["high", "low"], ["mid", "high", "top"], ["low", "mid", "top"]],
 )
-def test_sorted_labels_of_contradicting_levels_are_paired_by_name_or_refused(pair, levels):
+def test_sorted_labels_of_contradicting_levels_are_refused_with_advice_that_works(pair, levels):
     left, right = by_level(["low", "mid", "high"]), by_level(levels)
-    if "top" in levels:
-        with pytest.raises(ValueError, match="a dtype that has all the levels"):
-            pair(left, right)
-        both = fca.GradeDtype(["low", "mid", "high", "top"])
-        left, right = (x.set_axis(x.index.astype(both)) for x in (left, right))
+    with pytest.raises(ValueError, match="a dtype that has all the levels"):
+        pair(left, right)
+    both = fca.GradeDtype(["low", "mid", "high", "top"])
+    left, right = (x.set_axis(x.index.astype(both)) for x in (left, right))
     paired = pair(left, right)[["a", "b"]]
     assert len(paired) == len({*left, *right})
     assert paired.dropna()["a"].tolist() == paired.dropna()["b"].tolist()

@@ -148,3 +148,13 @@ def test_item_numbers_that_were_read_as_text_are_refused(method):
     rules = pd.DataFrame({"premise": [{"1"}], "conclusion": [{"2"}]})
     with pytest.raises(ValueError, match=r"such as '1' as text.*str\(\)"):
         getattr(pd.Series([[1, 2], [1]]).fca, method)(rules)
+
+
+def test_only_our_own_explanations_are_dropped():
+    planets = fca.load_dataset("planets")
+    rules = planets.fca.rules(min_count=2)
+    noted = rules.assign(redundant=False, reason="my note")
+    assert planets.fca.score(noted)["reason"].eq("my note").all()
+    explained = rules.fca.prune(explain=True)
+    for frame in explained.convert_dtypes(), explained.drop(columns="redundant"):
+        assert planets.fca.score(frame).columns.equals(rules.columns)

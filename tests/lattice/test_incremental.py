@@ -171,3 +171,13 @@ def test_bad_rows():
         add(concepts, ceres.drop(columns="moon"))
     with pytest.raises(TypeError, match="DataFrame or a Series, not list"):
         add(concepts, ["small"])
+
+
+def test_labels_are_dropped_and_own_objects_stay_objects():
+    planets = fca.load_dataset("planets")
+    old = planets[:8].fca.concepts()
+    old = old.join(old.fca.labels()).assign(note=pd.Series("seen", old.index, object))
+    new = planets[:8].fca.add_objects(old, planets[8:])
+    assert new.columns.tolist() == ["extent", "intent", "count", "support", "note"]
+    assert new["note"].dtype == object
+    assert set(new["intent"][new["note"].notna()]) == set(old["intent"])
