@@ -139,11 +139,12 @@ def open_page(
     return Page(records.split(text, sep, line, raw_quotes=ragged), sep, text)
 
 
-def find_separator(text: str, ragged: bool = False) -> str:
+def find_separator(text: str, ragged: bool = False, decimals: bool = True) -> str:
     """Return whichever of tab, semicolon, comma and bar stands outside quotes in the most lines.
 
     A tie is refused. A `ragged` line may have no separator at all, so there a majority proves
     nothing, except for the tab, which no label holds. With none of the four, the result is `" "`.
+    Where a table may hold `decimals`, a comma between digits beside a tab or `;` does not count.
     """
     for part in opening(text), text:
         bare = records.outside_quotes(part)
@@ -154,7 +155,7 @@ def find_separator(text: str, ragged: bool = False) -> str:
     if len(marks) < 2:
         return marks[0] if marks else " "
     lines = bare.split("\n")
-    if not ragged:
+    if decimals and not ragged:
         lines = [_DECIMAL_COMMA.sub("", x) if ";" in x or "\t" in x else x for x in lines]
     counts = {mark: sum(mark in line for line in lines) for mark in marks}
     best, second = sorted(marks, key=lambda mark: -counts[mark])[:2]

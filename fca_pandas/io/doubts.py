@@ -9,9 +9,11 @@ import re
 from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from fca_pandas.arrays.set_array import SetArray
+from fca_pandas.io.delimited import TOP_ROWS
 from fca_pandas.io.records import Records
 
 Rows: TypeAlias = list[list[str]]
@@ -78,10 +80,21 @@ def first_line(
     has_no_header = quoted and not _have_one_width(rows)
     if len(rows) < 2 or not (is_header or ((is_remark or is_stranger) and not has_no_header)):
         return ""
+    about_ids = "" if key is None else f" Unless the ids are in column {key}, pass id_column= too."
     return (
         f"Line {line} may be a title or a header: {first[:6]}. Pass header=True if the file has a "
         "header and header=False if not, and skip= with the number of lines above the header or "
-        f"the data, as in skip={line} for this one."
+        f"the data, as in skip={line} for this one.{about_ids}"
+    )
+
+
+def title_as_header(names: list[str], below: list[str], line: int) -> str:
+    """Doubt a header of one cell, if the wider row `below` it, in `line`, could be a header too."""
+    if any(names[1:]) or not any(below[1:]):
+        return ""
+    return (
+        f"The header {names[0]!r} may be a title, with the true header in line {line}. If so, pass "
+        f"skip={line - 1}, and otherwise skip=0."
     )
 
 
@@ -117,6 +130,16 @@ def columns(rows: Rows, positions: list[int], nameless: bool, items: Records) ->
         f"Column {positions[found[0]]} may hold no items: {cells}. Pass the columns of ids as "
         "id_column=, with format='single' and item_column= if each line holds one item, and all "
         "other columns without items as ignore_columns=. If there are none, pass ignore_columns=[]."
+    )
+
+
+def one_item_a_line(ids: pd.Index, baskets: SetArray) -> str:
+    """Doubt baskets of one item each whose ids repeat, which are most likely a long table."""
+    if baskets.lengths.max(initial=0) != 1 or ids.is_unique:
+        return ""
+    return (
+        "Its ids repeat, and each line holds one item. Pass format='single' to gather the items of "
+        "each id, or ignore_columns=[] if each line is a basket."
     )
 
 
@@ -196,14 +219,25 @@ def joined(baskets: SetArray, spaces: bool) -> str:
     if baskets.lengths.max(initial=0) != 1:
         return ""
     labels = baskets.dtype.universe[np.unique(baskets[:SAMPLE].sets.codes)].tolist()
-    if found := next(filter(_PRINTED.fullmatch, labels), None):
-        advice = "Parse such a column in pandas, or save baskets with .fca.to_transactions()."
-    elif found := next((x for x in labels if _LIST.search(x) or (spaces and " " in x)), None):
-        mark = next(mark for mark in ",;| " if mark in found)
-        advice = f"Pass what stands between the items, as in item_sep={mark!r}."
-    else:
+    found = next((x for x in labels if _LIST.search(x) or (spaces and " " in x)), None)
+    if found is None:
+        return ""
+    mark = next(mark for mark in ",;| " if mark in found)
+    return (
+        f"Each basket is a single cell, and {found[:80]!r} may be a list of items. Pass what "
+        f"stands between the items, as in item_sep={mark!r}. If each cell is one label, pass "
+        "item_sep=False."
+    )
+
+
+def python_lists(items: Records) -> str:
+    """Doubt lines of one cell each, if a cell is a list as Python prints it."""
+    if items.lengths.max(initial=0) != 1:
+        return ""
+    found = next(filter(_PRINTED.fullmatch, items.texts[:TOP_ROWS].to_pylist()), None)
+    if found is None:
         return ""
     return (
-        f"Each basket is a single cell, and {found[:80]!r} may be a list of items. {advice} "
-        "If each cell is one label, pass item_sep=False."
+        f"The cell {found[:80]!r} is a list as Python prints it. Parse such a column in pandas, or "
+        "save baskets with .fca.to_transactions(). If each cell is one label, pass item_sep=False."
     )

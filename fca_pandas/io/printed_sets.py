@@ -31,7 +31,7 @@ _BOUND = r" *[-+]?(?:Inf|inf|[\d.]+(?:e[-+]?\d+)?)"
 INTERVAL_START, INTERVAL_END = rf"[\[(]{_BOUND}", rf"{_BOUND} *[\])]"
 _INTERVAL = f"({INTERVAL_START}),({INTERVAL_END})"
 _DEGREE = r" \[(0\.\d+|\d+/[1-9]\d*|[\d.]+e-\d\d)\]$"
-_OTHER_SEPARATORS = r" *[;|] *| \+ "
+_OTHER_SEPARATORS = r" *[;|] *| [+&] "
 _ADVICE = "Pass the list of all labels as items= (in R: itemLabels)"
 
 _ATOM = r"""u?'(?:[^'\\\n]|\\.)*+'|u?"(?:[^"\\\n]|\\.)*+"|-?\d[\d.]*+(?:e[-+]?\d++)?+|True|False"""
@@ -132,11 +132,8 @@ class Notation:
         pieces = Sets.of(offsets_of(np.array(pc.list_value_length(parts).fill_null(0))), codes)
         if self.item_sep is None:
             doubts = self.doubts(pieces, texts_of(labels), sep, last_column)
-            other = (
-                re.search(_OTHER_SEPARATORS, texts[doubts.argmax()].as_py().partition(sep)[0])
-                if doubts.any()
-                else None
-            )
+            first = marked[doubts.argmax()].as_py() if doubts.any() else ""
+            other = re.search(_OTHER_SEPARATORS, first.partition(sep)[0])
             fault = (
                 f"has a comma or separator that may be part of a label. {_ADVICE}, or else the "
                 f"text that stands between labels, as in item_sep={other[0] if other else sep!r}"
@@ -164,7 +161,9 @@ class Notation:
         odd = unproven[_reads_as_one(labels, left[unproven], right[unproven], sep)]
         doubtful[owners[commas[odd]]] = True
         if self.spaced:
-            doubtful[owners[_reads_as_several(labels, bool(proven.any()))[codes]]] = True
+            # Where no comma is seen to part two labels, any mark in a label may be the separator.
+            marks = "" if proven.any() else "," if len(commas) else r"[,;|]| \+ "
+            doubtful[owners[_reads_as_several(labels, marks)[codes]]] = True
 
         # A miner lists each item alone too. If all in the last column do stand alone, but for a
         # run that is never parted, that run looks like one label. Among closed sets, `b` may well
@@ -185,7 +184,8 @@ class Notation:
         """Split each text in the one way that gives known labels."""
         readings = list(map(self._reader(known), texts.to_pylist()))
         ways = np.array([len(found) for found in readings], np.int64)
-        refuse(ways == 0, texts, lines, "holds a label that is not in items=")
+        fault = "holds a label that is not in items=, or labels with an item_sep= between them"
+        refuse(ways == 0, texts, lines, fault)
         fault = "can be read in two ways, even with items=. Pass item_sep= too, or use another one"
         refuse(ways > 1, texts, lines, fault)
         codes, labels = factorize(index_of(texts_of([x for found in readings for x in found[0]])))
@@ -255,13 +255,13 @@ def _reads_as_one(labels: Texts, left: Ints, right: Ints, sep: str) -> Flags:
     return odd | (ends_in_number & starts_with_number & ~(is_number[left] & is_number[right]))
 
 
-def _reads_as_several(labels: Texts, separator_is_proven: bool) -> Flags:
-    """Tell which labels, such as `a,b` or `a|b`, may be sets with another separator."""
+def _reads_as_several(labels: Texts, marks: str) -> Flags:
+    """Tell which labels hold the pattern `marks`, or are other labels joined, as in `a|b`."""
     parts = pc.split_pattern_regex(labels, f" *, *|{_OTHER_SEPARATORS}")
     unknown = ~np.array(pc.is_in(parts.flatten(), labels), bool)
     strangers = np.bincount(np.array(pc.list_parent_indices(parts))[unknown], minlength=len(labels))
     made_of_labels = (np.array(pc.list_value_length(parts)) > 1) & (strangers == 0)
-    return made_of_labels if separator_is_proven else made_of_labels | matching(labels, ",")
+    return made_of_labels | matching(labels, marks) if marks else made_of_labels
 
 
 def _one_partner(codes: Ints, partners: Ints) -> Flags:

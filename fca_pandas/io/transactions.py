@@ -36,6 +36,8 @@ Columns: TypeAlias = int | str | Sequence[int | str] | None
 _CELL = rb'"(?:""|[^"])*+"'
 _LITERAL = re.compile(rb'[\r\n]*+%b([^"\w\r\n])(?:%b\1|[\r\n])*+' % (_CELL, _CELL))
 
+_FEWEST_NUMBERED = 8  # fewer lines of numbers may start with 1, 2, 3 by chance
+
 # The one header that is known by its words: that of a long table, as in `order,item`.
 _OWNERS = "order|transaction|basket|invoice|receipt|customer|member|user|session|object"
 _USUAL_HEADER = re.compile(
@@ -181,7 +183,10 @@ def read_transactions(
 def _read(data: bytes, layout: _Layout) -> pd.Series:
     """Read the baskets, unless there is a doubt about a matter that the layout leaves open."""
     free = not (layout.is_table or layout.names)
-    find = functools.partial(_separator, ending=layout.ending) if free else None
+    if free:
+        find = functools.partial(_separator, ending=layout.ending)
+    else:  # `1,36;38` is an id and two items if the caller says that items are joined
+        find = functools.partial(delimited.find_separator, decimals=not layout.item_sep)
     page = delimited.open_page(
         data, layout.sep, layout.skip, layout.encoding, find=find, ragged=not layout.is_table
     )
@@ -199,7 +204,11 @@ def _read(data: bytes, layout: _Layout) -> pd.Series:
         baskets, index = SetArray(sets, by_line.dtype), distinct.set_names(index.names)
 
     doubted = list(_layout_doubts(page, start, found, by_line, layout, quoted))
-    if layout.item_sep is None:
+    if layout.format == "basket" and layout.ignore_columns is None and index is not None:
+        doubted.append(doubts.one_item_a_line(index, baskets))
+    if layout.item_sep is not False and (printed := doubts.python_lists(found.items)):
+        doubted.append(printed)
+    elif layout.item_sep is None:
         if not quoted and (b"[" in data or b"(" in data):
             _check_intervals(found.items, by_line)
         spaces_in_labels = layout.format == "single" or quoted or layout.sep
@@ -231,14 +240,18 @@ def _layout_doubts(
     if not top:
         return
     line, key = cells.lines[places[0]], found.keys[0] if found.keys else None
-    # FIMI's lines of numbers have neither a header nor ids.
-    is_fimi = page.sep == " " and key is None and all("".join(row).isdecimal() for row in top)
+    is_fimi = page.sep == " " and key is None and _are_fimi(top)
     recurs = by_line.sets.frequencies(len(by_line.dtype.universe)) > 1
     shares = recurs[by_line.sets.take(np.flatnonzero(found.items.lines == line)).codes].any()
-    if layout.header is None and not any(found.names) and not is_fimi:
-        yield doubts.first_line(top, line, key, bool(shares), bool(recurs.any()), quoted)
-    elif layout.format == "single" and layout.skip is None and any(found.names) and not shares:
-        yield doubts.below_header(found.ids[0][:TOP_ROWS].to_pylist(), line)
+    about_line = doubts.first_line(top, line, key, bool(shares), bool(recurs.any()), quoted)
+    if not any(found.names):
+        if layout.header is None and not is_fimi:
+            yield about_line
+    elif layout.skip is None:
+        if layout.format == "single" and not shares:
+            yield doubts.below_header(found.ids[0][:TOP_ROWS].to_pylist(), line)
+        elif about_line and not layout.names:
+            yield doubts.title_as_header(found.names, top[0], line)
     if not layout.is_table:
         missing = ["NA"] if found.padded_by_r else _as_list(layout.na_values)
         kept = set(found.columns)
@@ -248,6 +261,12 @@ def _layout_doubts(
             yield doubts.columns(rows, found.columns, nameless, found.items)
         if layout.na_values is None:
             yield doubts.cells(rows)
+
+
+def _are_fimi(rows: Rows) -> bool:
+    """Tell whether lines hold only numbers of items. FIMI's files have neither a header nor ids."""
+    are_numbered = len(rows) >= _FEWEST_NUMBERED and doubts.count_up([row[0] for row in rows])
+    return not are_numbered and all("".join(row).isdecimal() for row in rows)
 
 
 def _find_header(page: Page, layout: _Layout) -> tuple[int | None, int]:
@@ -303,8 +322,8 @@ def _table_columns(table: delimited.Table, layout: _Layout) -> tuple[list[int], 
         for chosen in (layout.id_column, layout.item_column, layout.ignore_columns)
     )
     left = [j for j in range(width) if j not in keys + items + ignored]
-    if len(left) > 2 and not table.names[-1] and not texts.are_filled(table.columns[-1]).any():
-        left.pop()  # each line ends in a separator
+    if len(left) > 2:  # there may be a margin, or each line may end in a separator
+        left = [j for j in left if table.names[j] or texts.are_filled(table.columns[j]).any()]
     lacks_keys = layout.format == "single" and not keys
     if (unchosen := lacks_keys + (not items)) and len(left) != unchosen:
         line, cells = table.header_line, table.names

@@ -288,7 +288,7 @@ def test_several_columns_of_ids():
     assert baskets.index.names == ["member", "day"]
     expected = [(("7", "mo"), {"tea", "jam"}), (("3", "mo"), {"tea"}), (("7", "tu"), {"jam"})]
     assert list(baskets.items()) == expected
-    assert read(text, id_column=["member", "day"]).index[3] == ("7", "mo")
+    assert read(text, id_column=["member", "day"], ignore_columns=[]).index[3] == ("7", "mo")
 
 
 def test_spaces_may_first_occur_far_down():
@@ -446,3 +446,35 @@ def test_what_r_writes(tmp_path):
 def test_our_files_open_under_any_name(tmp_path, name, sep):
     pd.Series(BASKETS).fca.to_transactions(tmp_path / name, sep=sep)
     assert fca.read_transactions(tmp_path / name).tolist() == BASKETS
+
+
+def test_a_title_is_not_taken_for_the_header():
+    text = "Sales\n" + PADDED.add_prefix("Item ").to_csv(index=False)
+    assert follow_advice(text, {"skip": 1}, header=True).tolist() == BASKETS
+    assert read("items\n" + LINES, header=True).tolist() == BASKETS
+
+
+def test_a_long_table_is_not_left_in_pieces():
+    assert follow_advice("order,item\n" + PAIRS, SINGLE, id_column="order").tolist() == BASKETS
+    assert len(read(PAIRS, id_column=0, ignore_columns=[], item_sep=False)) == 6
+
+
+def test_numbered_lines_of_numbers():
+    text = "".join(f"{i} {' '.join(basket)}\n" for i, basket in enumerate(NUMBERS * 3, 1))
+    assert follow_advice(text, IDS).tolist() == NUMBERS * 3
+
+
+def test_joined_numbers_are_no_decimals():
+    text = "order,items\n1,11;26;36\n2,26\n3,36;26\n"
+    assert read(text, id_column="order", item_column="items", item_sep=";").tolist() == NUMBERS
+
+
+def test_printed_lists_are_not_cut_at_their_commas():
+    text = pd.DataFrame({"items": list(map(list, BASKETS))}).to_csv()
+    with pytest.raises(ValueError, match="Parse such a column in pandas"):
+        read(text, item_column="items", item_sep=",")
+
+
+def test_a_long_table_beside_a_margin():
+    text = re.sub("(?m)^(?=.)", ",", PAIRS)
+    assert read(text, format="single", header=False).tolist() == BASKETS

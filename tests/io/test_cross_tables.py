@@ -283,3 +283,42 @@ def test_a_sheet_comes_back_given_its_layout(data):
     assume(not any(str(label).startswith("=") for label in [*table.index, *table]))  # a formula
     options = {"skip": 0, "header": layout.header, "row_names": layout.index}
     assert contents(fca.read_context(io.BytesIO(buffer.getvalue()), **options)) == contents(table)
+
+
+SALES = pd.DataFrame(
+    {"order": [101 + i // 2 for i in range(20)], "item": ["tea", "jam", "rye", "tea", "jam"] * 4}
+).assign(household=lambda sales: sales.order // 2, quantity=2)
+
+
+def test_repeated_numbers_beside_quantities_may_be_names():
+    text = "household,tea,jam\n1068,2,0\n1068,0,1\n906,1,1"
+    with pytest.raises(ValueError, match="row_names=True"):
+        read(text, counts=True)
+    assert read(text, counts=True, row_names=True).columns.tolist() == ["tea", "jam"]
+    assert read("tea,jam\n0,2\n0,1\n3,0", counts=True).columns.tolist() == ["tea", "jam"]
+
+
+@pytest.mark.parametrize(
+    ("pivot", "message"),
+    [
+        (pd.crosstab([SALES.household, SALES.order], SALES.item), "'order' may hold ids"),
+        (pd.crosstab(SALES.order, SALES.item, margins=True), "'All' may hold totals"),
+    ],
+)
+def test_ids_and_totals_are_no_quantities(pivot, message):
+    with pytest.raises(ValueError, match=message):
+        read(pivot.to_csv(), counts=True, row_names=True)
+
+
+def test_the_name_of_an_index_is_no_object(tmp_path):
+    pivot = SALES.groupby(["order", "item"])[["quantity"]].sum().unstack()
+    pivot.to_excel(path := tmp_path / "sales.xlsx")
+    with pytest.raises(ValueError, match="name of the index.*droplevel"):
+        fca.read_context(path, counts=True, row_names=True, blank=0)
+    pivot.droplevel(0, axis=1).to_excel(path)
+    assert fca.read_context(path, counts=True, row_names=True).shape == (10, 3)
+
+
+def test_ragged_baskets_name_the_other_reader():
+    with pytest.raises(ValueError, match="read_transactions"):
+        read("tea,jam\ntea\ntea,jam,rye,figs\n")

@@ -411,3 +411,17 @@ def test_named_levels_come_back_as_degrees_or_are_refused():
     assert sets_in(fca.read_mlxtend(buffer(concepts.to_csv()))) == sets_in(concepts)
     with pytest.raises(ValueError, match="name of a level.*to_csv alone"):
         fca.read_mlxtend(buffer(concepts.fca.to_text().to_csv()))
+
+
+@pytest.mark.parametrize(
+    ("sep", "rows"),
+    [
+        *((sep, [(["tea", "jam"],), (["tea", "milk"],)]) for sep in ("|", "; ", " + ")),
+        (" & ", [(["tea"],), (["jam"],), (["tea", "jam"],)]),
+        ("|", [(["tea"],), (["age (17, 30]"],), (["age (17, 30]", "tea"],)]),
+    ],
+)
+def test_the_advised_separator_of_items_is_the_right_one(sep, rows):
+    with pytest.raises(ValueError, match=re.escape(f"item_sep={sep!r}")):
+        fca.read_mlxtend(buffer(joined(rows, sep)))
+    assert sets_in(fca.read_mlxtend(buffer(joined(rows, sep)), item_sep=sep)) == as_sets(rows)

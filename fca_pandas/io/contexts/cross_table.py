@@ -25,6 +25,9 @@ from fca_pandas.io.texts import Texts, are_filled, bytes_in
 
 BINARY_CSV = rb"binary CSV[\r\n]"  # conexp-clj's first line above rows without any labels
 
+_FEWEST_ROWS = 8  # in fewer, quantities may look like ids or totals by chance
+_SUMMED_ROWS = 100  # those in which a column is compared with the sum of the others
+
 OTHER_READER = "If each line lists the items of a basket, use fca.read_transactions()."
 
 
@@ -43,7 +46,10 @@ def read(source: Source) -> Context:
         )
     page = open_page(source.data, source.sep, source.skip, source.encoding, source.sheet)
     header = None if source.header is False else page.header(titled=source.skip is None)
-    table = page.table(header, pad=True)
+    try:
+        table = page.table(header, pad=True)
+    except ValueError as error:
+        raise ValueError(f"{error} {OTHER_READER}") from None
     _check_shape(table, source, page.sep)
     _check_header(table, source)
     named = _has_row_names(table, source) if source.row_names is None else source.row_names
@@ -58,7 +64,11 @@ def read(source: Source) -> Context:
     else:
         attributes = texts.index_of(table.names[first:])
     cells = Cells(table.columns[first:], attributes, table.lines)
+    if named and source.skip is None:
+        _check_index_name(table)
     columns, chain = cells.columns(source.blank, source.counts)
+    if source.counts:
+        cells.check_quantities()
     if page.sep == " " and source.sep is None and cells.texts and all(map(is_cross, cells.texts)):
         raise ValueError(
             "It has only crosses and white space, which does not show the blank cells. Put a dot "
@@ -135,7 +145,11 @@ def _has_row_names(table: Table, source: Source) -> bool:
         return True
     distinct = pc.unique(column)
     if are_cells((text.as_py() for text in distinct), source.counts):
-        if len(distinct) < len(column) or texts.matching(distinct, r"^$|^0[.,]\d*[1-9]").any():
+        if source.counts:  # the numbers of objects may repeat too, so only zeros are telling
+            repeats = texts.matching(column, r"^0([.,]0*)?$").sum() > 1
+        else:
+            repeats = len(distinct) < len(column)
+        if repeats or texts.matching(distinct, r"^$|^0[.,]\d*[1-9]").any():
             return False
     elif len(distinct) == len(column) or not _repeats_cells(table, source):
         return True
@@ -152,6 +166,18 @@ def _objects(table: Table) -> pd.Index:
             "pass row_names=False if the first column is an attribute."
         )
     return texts.index_of(table.columns[0])
+
+
+def _check_index_name(table: Table) -> None:
+    """Refuse a first row without cells below two rows of names, where pandas names the index."""
+    if table.header_line < 2 or not (table.names[0] and len(table.lines)):
+        return
+    if not any(column[0].as_py() for column in table.columns[1:]):
+        raise ValueError(
+            f"Line {table.lines[0]} has no cells, and may be the name of the index below a header "
+            "of two rows. Remove it, or save the table with one row of names, as after "
+            f"droplevel(0, axis=1). If it is an object, pass skip={table.header_line - 1}."
+        )
 
 
 def _check_notes(table: Table, cells: Cells) -> None:
@@ -252,6 +278,23 @@ class Cells:
         present = self._having(ranks > 0)
         sets = crosses(present)
         return sets._replace(ranks=ranks[self.codes[present]]) if chain.graded else sets, chain
+
+    def check_quantities(self) -> None:
+        """Refuse a first column of a pivot that may be further ids, and a last one of totals."""
+        if len(self.names) < 2 or len(self.lines) < _FEWEST_ROWS:
+            return
+        quantities = np.nan_to_num(self.values)
+        first, top = quantities[self.codes[0]], quantities[self.codes[:, :_SUMMED_ROWS]]
+        if len(np.unique(first)) == len(first) and (first % 1 == 0).all():
+            doubt = f"Column {self.names[0]!r} may hold ids"
+        elif len(top) > 2 and top[-1].all() and np.allclose(top[-1], top[:-1].sum(axis=0)):
+            doubt = f"Column {self.names[-1]!r} may hold totals"
+        else:
+            return
+        raise ValueError(
+            f"{doubt}, and not quantities. Load the file with pandas, move ids to the index, drop "
+            "any column and row of totals, and use .fca.to_baskets(cells='quantities')."
+        )
 
     def holding(self, test: Callable[[str], bool]) -> Flags:
         """Tell which cells have a text that passes the test."""
