@@ -121,8 +121,13 @@ def columns(rows: Rows, positions: list[int], nameless: bool, items: Records) ->
             numbered = len(part) > 2 and count_up([row[0] for row in part])
             found += [0] if numbered or _starts_with_keys(part) else []
             found += _sizes(part)
-    edges = (0, -1) if _have_one_width(rows) else (0,)
-    found += [j for j in _columns_apart(items) if j in edges and all(row[j] for row in rows if row)]
+    apart = _columns_apart(items)
+    if 0 in apart and all(row[0] for row in rows if row):
+        found.append(0)
+    # Padding ends a basket, so a column that is filled beyond it holds something else.
+    last_is_full = _have_one_width(rows) and all(row and row[-1] for row in rows)
+    if last_is_full and (-1 in apart or any("" in row[1:] for row in rows[1:])):
+        found.append(-1)
     if not found:
         return ""
     cells = [_cell(row, found[0]) for row in rows[:4] if row]
@@ -238,6 +243,7 @@ def python_lists(items: Records) -> str:
     if found is None:
         return ""
     return (
-        f"The cell {found[:80]!r} is a list as Python prints it. Parse such a column in pandas, or "
-        "save baskets with .fca.to_transactions(). If each cell is one label, pass item_sep=False."
+        f"The cell {found[:80]!r} is a list as Python prints it. Such lists are read if every "
+        "line holds one, so pass header=True for a header, and no other format= or item_sep=. If "
+        "each cell is one label, pass item_sep=False."
     )

@@ -23,7 +23,7 @@ from fca_pandas.io import delimited, doubts, files, records, texts, workbooks
 from fca_pandas.io.delimited import TOP_ROWS, Page
 from fca_pandas.io.doubts import Rows
 from fca_pandas.io.files import File
-from fca_pandas.io.printed_sets import INTERVAL_END, INTERVAL_START, Notation
+from fca_pandas.io.printed_sets import INTERVAL_END, INTERVAL_START, Notation, parse_python
 from fca_pandas.io.records import Records
 from fca_pandas.io.texts import Texts
 from fca_pandas.runtime.checks import check_choice
@@ -146,7 +146,8 @@ def read_transactions(
     Returns
     -------
     Series
-        The baskets in the order of the file. Labels and ids stay text, `007` and `NA` too.
+        The baskets in the order of the file. Labels and ids stay text, `007` and `NA` too, but
+        for the numbers in a set or list that Python has printed.
 
     See Also
     --------
@@ -182,21 +183,15 @@ def read_transactions(
 
 def _read(data: bytes, layout: _Layout) -> pd.Series:
     """Read the baskets, unless there is a doubt about a matter that the layout leaves open."""
-    free = not (layout.is_table or layout.names)
-    if free:
-        find = functools.partial(_separator, ending=layout.ending)
-    else:  # `1,36;38` is an id and two items if the caller says that items are joined
-        find = functools.partial(delimited.find_separator, decimals=not layout.item_sep)
-    page = delimited.open_page(
-        data, layout.sep, layout.skip, layout.encoding, find=find, ragged=not layout.is_table
-    )
+    page = _open(data, layout)
     if b"{" in data and _is_printed(page.top.head(3)[0], layout):
         return _read_printed(data, layout)
     # We and arules put every cell in quotes, and write no blank cells.
     quoted = bool(page.top.quoted.all() and texts.are_filled(page.top.texts).all())
     header, start = _find_header(page, layout)
     found = (_split_table if layout.is_table else _split_lines)(page, header, start, layout)
-    by_line = _sets_by_line(found.items, layout.item_sep)
+    parsed = _python_sets(found.items, layout)
+    by_line = _sets_by_line(found.items, layout.item_sep) if parsed is None else parsed
     baskets, index = by_line, _index(found)
     if layout.format == "single" and index is not None:
         owners, distinct = index.factorize()
@@ -206,13 +201,8 @@ def _read(data: bytes, layout: _Layout) -> pd.Series:
     doubted = list(_layout_doubts(page, start, found, by_line, layout, quoted))
     if layout.format == "basket" and layout.ignore_columns is None and index is not None:
         doubted.append(doubts.one_item_a_line(index, baskets))
-    if layout.item_sep is not False and (printed := doubts.python_lists(found.items)):
-        doubted.append(printed)
-    elif layout.item_sep is None:
-        if not quoted and (b"[" in data or b"(" in data):
-            _check_intervals(found.items, by_line)
-        spaces_in_labels = layout.format == "single" or quoted or layout.sep
-        doubted.append(doubts.joined(baskets, spaces=not spaces_in_labels))
+    if parsed is None and layout.item_sep is not False:
+        doubted.append(_item_doubt(data, found.items, baskets, layout, quoted))
     if any(doubted):
         raise ValueError(" ".join(filter(None, doubted)))
     for column in found.ids:
@@ -220,6 +210,30 @@ def _read(data: bytes, layout: _Layout) -> pd.Series:
             line = found.items.lines[filled.argmin()]
             raise ValueError(f"Line {line} has no id. Fill it in, or remove it.")
     return pd.Series(baskets, index, copy=False)
+
+
+def _open(data: bytes, layout: _Layout) -> Page:
+    """Open the file, and find its separator by the rule for tables or that for ragged lines."""
+    if layout.is_table or layout.names:
+        # `1,36;38` is an id and two items if the caller says that items are joined.
+        find = functools.partial(delimited.find_separator, decimals=not layout.item_sep)
+    else:
+        find = functools.partial(_separator, ending=layout.ending)
+    return delimited.open_page(
+        data, layout.sep, layout.skip, layout.encoding, find=find, ragged=not layout.is_table
+    )
+
+
+def _python_sets(cells: Records, layout: _Layout) -> SetArray | None:
+    """Return the baskets if each line is one set or list, as `to_csv` saves a column of these."""
+    if layout.item_sep not in (None, ",", ", ") or not doubts.python_lists(cells):
+        return None
+    if layout.format == "single" or not cells.lengths.all():
+        return None
+    try:
+        return parse_python([cells.texts], cells.lines)[0]
+    except ValueError:  # most often a header, of which the doubts will tell
+        return None
 
 
 def _sets_by_line(cells: Records, item_sep: str | Literal[False] | None) -> SetArray:
@@ -261,6 +275,18 @@ def _layout_doubts(
             yield doubts.columns(rows, found.columns, nameless, found.items)
         if layout.na_values is None:
             yield doubts.cells(rows)
+
+
+def _item_doubt(
+    data: bytes, items: Records, baskets: SetArray, layout: _Layout, quoted: bool
+) -> str:
+    """Ask whether each cell is one label, or with `item_sep` a plain list of labels."""
+    if (doubt := doubts.python_lists(items)) or layout.item_sep:
+        return doubt
+    if not quoted and (b"[" in data or b"(" in data):
+        _check_intervals(items, baskets)
+    spaces_in_labels = layout.format == "single" or quoted or layout.sep
+    return doubts.joined(baskets, spaces=not spaces_in_labels)
 
 
 def _are_fimi(rows: Rows) -> bool:

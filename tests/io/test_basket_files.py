@@ -212,7 +212,7 @@ def test_a_header_in_the_last_of_the_lines_that_are_searched():
         ("a,b,c\nyes,no,no\nno,yes,no\nyes,yes,no", {}, "read_context"),
         ("0\ntea\njam\n", {}, "may be a title or a header"),
         ("7,8.0\n8,\n", {}, "float_format"),
-        (pd.Series([["a", "b"], ["a"]]).to_csv(index=False), {}, "Parse such a column in pandas"),
+        (pd.Series([["a", "b"], ["a"]]).to_csv(), SINGLE | HEADER, "a list as Python prints it"),
         ("1,a\n2,nuts, salted\n", SINGLE, "Line 2 is not one id and one item"),
         ("1,a\n2\n", SINGLE, "Line 2 lacks a field"),
         ("1,a\n,b\n1,b\n", SINGLE, "Line 2 has no id"),
@@ -469,10 +469,25 @@ def test_joined_numbers_are_no_decimals():
     assert read(text, id_column="order", item_column="items", item_sep=";").tolist() == NUMBERS
 
 
-def test_printed_lists_are_not_cut_at_their_commas():
-    text = pd.DataFrame({"items": list(map(list, BASKETS))}).to_csv()
-    with pytest.raises(ValueError, match="Parse such a column in pandas"):
-        read(text, item_column="items", item_sep=",")
+@pytest.mark.parametrize("cell", [list, set, frozenset])
+def test_a_column_of_python_sets(cell):
+    baskets = [*BASKETS, {"nuts, salted", "baker's"}, set()]
+    column = pd.Series(map(cell, baskets), name="goods")
+    assert follow_advice(column.to_csv(), HEADER | IDS).tolist() == baskets
+    assert follow_advice(column.to_csv(index=False), HEADER).tolist() == baskets
+    assert read(column.to_csv(), item_column="goods", item_sep=",").tolist() == baskets
+
+
+def test_a_column_beyond_the_padding():
+    text = PADDED.assign(day="Monday").to_csv(index=False, header=False)
+    assert follow_advice(text, {"ignore_columns": 3}).tolist() == BASKETS
+
+
+@given(random_baskets(), st.booleans(), SEPARATORS)
+def test_our_baskets_after_a_plain_to_csv(baskets, index, sep):
+    text = pd.Series(baskets).fca.to_baskets().to_csv(index=index, sep=sep)
+    layout = {"sep": sep, "header": True, "skip": 0, "ignore_columns": [], "na_values": []}
+    assert read(text, id_column=0 if index else None, **layout).tolist() == baskets
 
 
 def test_a_long_table_beside_a_margin():
