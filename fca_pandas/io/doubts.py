@@ -153,7 +153,8 @@ def _starts_with_keys(rows: Rows) -> bool:
     first = [row[0] for row in rows]
     if not _are_codes(first) or "=" in first[0]:
         return False
-    return any(shape(cell) != shape(first[0]) for row in rows for cell in row if cell)
+    key_shape, labels = shape(first[0]), set().union(*rows) - {""}
+    return any(shape(label) != key_shape for label in labels)
 
 
 def _columns_apart(items: Records) -> list[int]:
