@@ -76,6 +76,11 @@ def refine(groups: Ints, *columns: np.ndarray) -> Ints:
 
     Rows get the same number if they agree in all. The numbers first appear in rising order.
     """
+    keys = groups.astype(np.int64)
     for values in columns:
-        groups = pd.factorize(groups * (int(values.max(initial=0)) + 1) + values)[0]
-    return groups
+        base = int(values.max(initial=0)) + 1
+        # Hashing takes most of the time, so it waits until one more digit would not fit in the key.
+        if (int(keys.max(initial=0)) + 1) * base >= 1 << 63:
+            keys = pd.factorize(keys)[0]
+        keys = keys * base + values
+    return pd.factorize(keys)[0]

@@ -13,7 +13,7 @@ from pyarrow import csv
 
 from fca_pandas.arrays.set_array import SetArray
 from fca_pandas.association import exchange
-from fca_pandas.core._jit import Flags, Ints
+from fca_pandas.core._jit import Ints
 from fca_pandas.core._sets import Sets
 from fca_pandas.frames.consistency import StatedMeasures, shares
 from fca_pandas.frames.measures import ARULES_PREFIX, FORMULAS, MLXTEND
@@ -145,12 +145,9 @@ def _pop_sets(
             "use write.csv(DATAFRAME(x, itemSep = '|'), file), and pass item_sep='|' here. If the "
             "repeat is meant, pass item_sep=','"
         )
-        refuse(_repeats(sets[0], printed[0]), printed[0], lines, fault)
+        repeats = texts.index_of(printed[0]).duplicated() & (sets[0].lengths > 1)
+        refuse(repeats, printed[0], lines, fault)
     return sets
-
-
-def _repeats(itemsets: SetArray, printed: Texts) -> Flags:
-    return texts.index_of(printed).duplicated() & (itemsets.lengths > 1)
 
 
 def _complete(measures: pd.DataFrame) -> pd.DataFrame:
@@ -208,4 +205,5 @@ def _is_doubtful(sets: list[SetArray], labels: Texts, printed: Texts) -> bool:
     doubts = Notation(mined="closed" if itemsets else "all").doubts(
         pieces, labels, ",", last_column
     )
-    return bool(doubts.any() or (itemsets and _repeats(sets[0], printed).any()))
+    repeats = itemsets and (sets[0].duplicated() & (sets[0].lengths > 1)).any()
+    return bool(doubts.any() or repeats)

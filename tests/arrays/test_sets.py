@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fca_pandas as fca
+from fca_pandas.arrays import set_keys
 from tests.support import random_table, vectors
 
 CRISP = st.frozensets(st.sampled_from("abcd"))
@@ -317,3 +318,9 @@ def test_columns_are_read_without_the_private_iterator_of_pandas(monkeypatch, ta
     concepts = mixed.fca.concepts()
     monkeypatch.undo()
     assert rows(concepts) == expected
+
+
+def test_groups_are_refined_by_columns_too_many_for_one_key():
+    columns = np.random.default_rng(0).choice([0, 1 << 20], (8, 500))
+    numbers = set_keys.refine(np.zeros(500, np.int64), *columns)
+    assert numbers.tolist() == pd.factorize(pd.Series(map(tuple, columns.T)))[0].tolist()
