@@ -539,7 +539,7 @@ def write_transactions(
 
 def _opens_unaided(lines: list[str], layout: _Layout) -> bool:
     """Tell whether our lines raise no doubt, and the first does not pass for a header."""
-    if layout.is_table and lines and _is_usual_header(lines[0].split('"')[1::2]):
+    if layout.is_table and lines and _is_usual_header(re.findall('"(.*?)"', lines[0])):
         return False
     try:
         _read("\n".join(lines).encode(), layout)
