@@ -128,10 +128,11 @@ class Notation:
         marked = pc.replace_substring_regex(texts, _INTERVAL, "\\1\0\\2")  # no text holds a null
         sep = self.item_sep or (", " if self.spaced and matching(marked, ", ").any() else ",")
         parts = pc.split_pattern(pc.if_else(are_filled(marked), marked, None), sep)
-        codes, labels = factorize(index_of(parts.flatten()))
-        pieces = Sets.of(offsets_of(np.array(pc.list_value_length(parts).fill_null(0))), codes)
+        members = pc.dictionary_encode(parts.flatten())  # pandas 2 would compare only up to a null
+        offsets = offsets_of(np.array(pc.list_value_length(parts).fill_null(0)))
+        pieces = Sets.of(offsets, np.array(members.indices))
         if self.item_sep is None:
-            doubts = self.doubts(pieces, texts_of(labels), sep, last_column)
+            doubts = self.doubts(pieces, members.dictionary, sep, last_column)
             first = marked[doubts.argmax()].as_py() if doubts.any() else ""
             other = re.search(_OTHER_SEPARATORS, first.partition(sep)[0])
             fault = (
@@ -139,7 +140,8 @@ class Notation:
                 f"text that stands between labels, as in item_sep={other[0] if other else sep!r}"
             )
             refuse(doubts, texts, lines, fault)
-        return pieces, labels.str.replace("\0", ",")
+        codes, labels = factorize(index_of(pc.replace_substring(members.dictionary, "\0", ",")))
+        return Sets.of(offsets, codes[pieces.codes]), labels
 
     def doubts(self, pieces: Sets, labels: Texts, sep: str, last_column: Ints) -> Flags:
         """Tell which sets may have been split wrongly at `sep`.

@@ -284,6 +284,7 @@ def test_a_comma_that_may_be_in_a_label_is_refused_and_items_settle_it(sep, rows
         (", ", [(["RED MUG "],), (["tea"],), (["tea", "RED MUG "],), (["RED MUG ", "tea"],)]),
         (", ", [(["a,b"],), (["c"],), (["d"],), (["c", "d"],), (["a,b", "c"],)]),
         (", ", [(["[a]"],), (["[b]"],), (["[a]", "[b]"],)]),
+        (None, [(["age=[17,31)"], ["jam"]), (["age=[17,45)"], ["tea"])]),
         (", ", [(["age_(17, 31]", "tea"], ["jam"])]),
         (",", [(["age_(17, 31]", "tea"], ["jam"])]),
     ],
