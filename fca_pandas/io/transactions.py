@@ -190,7 +190,8 @@ def _read(data: bytes, layout: _Layout) -> pd.Series:
     quoted = bool(page.top.quoted.all() and texts.are_filled(page.top.texts).all())
     header, start = _find_header(page, layout)
     found = (_split_table if layout.is_table else _split_lines)(page, header, start, layout)
-    parsed = _python_sets(found.items, layout)
+    about_lists = "" if layout.item_sep is False else doubts.python_lists(found.items)
+    parsed = _python_sets(found.items, layout) if about_lists else None
     by_line = _sets_by_line(found.items, layout.item_sep) if parsed is None else parsed
     baskets, index = by_line, _index(found)
     if layout.format == "single" and index is not None:
@@ -201,7 +202,9 @@ def _read(data: bytes, layout: _Layout) -> pd.Series:
     doubted = list(_layout_doubts(page, start, found, by_line, layout, quoted))
     if layout.format == "basket" and layout.ignore_columns is None and index is not None:
         doubted.append(doubts.one_item_a_line(index, baskets))
-    if parsed is None and layout.item_sep is not False:
+    if about_lists and parsed is None:
+        doubted.append(about_lists)
+    if not about_lists and layout.item_sep is None:
         doubted.append(_item_doubt(data, found.items, baskets, layout, quoted))
     if any(doubted):
         raise ValueError(" ".join(filter(None, doubted)))
@@ -226,9 +229,8 @@ def _open(data: bytes, layout: _Layout) -> Page:
 
 def _python_sets(cells: Records, layout: _Layout) -> SetArray | None:
     """Return the baskets if each line is one set or list, as `to_csv` saves a column of these."""
-    if layout.item_sep not in (None, ",", ", ") or not doubts.python_lists(cells):
-        return None
-    if layout.format == "single" or not cells.lengths.all():
+    is_one_list_a_line = layout.format == "basket" and cells.lengths.all()
+    if not is_one_list_a_line or layout.item_sep not in (None, ",", ", "):
         return None
     try:
         return parse_python([cells.texts], cells.lines)[0]
@@ -255,14 +257,16 @@ def _layout_doubts(
         return
     line, key = cells.lines[places[0]], found.keys[0] if found.keys else None
     is_fimi = page.sep == " " and key is None and _are_fimi(top)
-    recurs = by_line.sets.frequencies(len(by_line.dtype.universe)) > 1
-    shares = recurs[by_line.sets.take(np.flatnonzero(found.items.lines == line)).codes].any()
-    about_line = doubts.first_line(top, line, key, bool(shares), bool(recurs.any()), quoted)
-    if not any(found.names):
-        if layout.header is None and not is_fimi:
+    has_header = any(found.names)
+    may_be_header = not has_header and layout.header is None and not is_fimi
+    header_may_be_misplaced = has_header and layout.skip is None
+    if may_be_header or header_may_be_misplaced:
+        recurs = by_line.sets.frequencies(len(by_line.dtype.universe)) > 1
+        shares = recurs[by_line.sets.take(np.flatnonzero(found.items.lines == line)).codes].any()
+        about_line = doubts.first_line(top, line, key, bool(shares), bool(recurs.any()), quoted)
+        if may_be_header:
             yield about_line
-    elif layout.skip is None:
-        if layout.format == "single" and not shares:
+        elif layout.format == "single" and not shares:
             yield doubts.below_header(found.ids[0][:TOP_ROWS].to_pylist(), line)
         elif about_line and not layout.names:
             yield doubts.title_as_header(found.names, top[0], line)
@@ -280,9 +284,7 @@ def _layout_doubts(
 def _item_doubt(
     data: bytes, items: Records, baskets: SetArray, layout: _Layout, quoted: bool
 ) -> str:
-    """Ask whether each cell is one label, or with `item_sep` a plain list of labels."""
-    if (doubt := doubts.python_lists(items)) or layout.item_sep:
-        return doubt
+    """Ask whether each cell is one label."""
     if not quoted and (b"[" in data or b"(" in data):
         _check_intervals(items, baskets)
     spaces_in_labels = layout.format == "single" or quoted or layout.sep
