@@ -29,7 +29,7 @@ from fca_pandas.arrays.degree_text import LevelsByLabel, Names
 from fca_pandas.arrays.grade_dtype import GradeDtype
 from fca_pandas.arrays.labels import as_universe, extend, in_order, mention, positions
 from fca_pandas.arrays.set_dtype import SetDtype
-from fca_pandas.arrays.set_keys import first_appearances
+from fca_pandas.arrays.set_keys import first_appearances, refine
 from fca_pandas.core._jit import Flags
 from fca_pandas.core._sets import Sets
 from fca_pandas.runtime.limits import check_memory
@@ -347,8 +347,6 @@ def _factorize(array: pa.ChunkedArray) -> tuple[Any, pa.Array]:
     if not pa.types.is_struct(array.type):
         encoded = pc.dictionary_encode(array).combine_chunks()
         return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary
-    codes, present = np.zeros(len(array), np.int64), np.array(array.is_valid())
-    for field in array.flatten():
-        part, distinct = _factorize(field)
-        codes = pd.factorize(codes * (len(distinct) + 1) + part)[0]
+    fields = [_factorize(field)[0] + 1 for field in array.flatten()]  # a missing one becomes 0
+    codes, present = refine(np.zeros(len(array), np.int64), *fields), np.array(array.is_valid())
     return np.where(present, codes, -1), array.take(first_appearances(codes)).combine_chunks()
