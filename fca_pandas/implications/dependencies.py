@@ -70,10 +70,8 @@ def dependencies(
     premises, conclusions = premises.recode(columns), conclusions.recode(columns)
     order = np.lexsort((-set_keys.rank(conclusions), -set_keys.rank(premises), premises.lengths))
     dtype = SetDtype(frame.columns, closed=True).replace(agreements=frozenset(agreements))
-    found = schema.rule_frame(SetArray(premises, dtype), SetArray(conclusions, dtype)).assign(
-        **others
-    )
-    found = found.take(order).reset_index(drop=True)
+    found = schema.rule_frame(SetArray(premises, dtype), SetArray(conclusions, dtype))
+    found = found.assign(**others).take(order).reset_index(drop=True)
     return found.assign(missing=missing) if missing == "distinct" else found
 
 

@@ -164,7 +164,9 @@ class Notation:
         doubtful[owners[commas[odd]]] = True
         if self.spaced:
             # Where no comma is seen to part two labels, any mark in a label may be the separator.
-            marks = "" if proven.any() else "," if len(commas) else r"[,;|]| \+ "
+            marks = ""
+            if not proven.any():
+                marks = "," if len(commas) else r"[,;|]| \+ "
             doubtful[owners[_reads_as_several(labels, marks)[codes]]] = True
 
         # A miner lists each item alone too. If all in the last column do stand alone, but for a
